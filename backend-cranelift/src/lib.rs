@@ -1,0 +1,1 @@
+//! Terrace's back end for Cranelift.

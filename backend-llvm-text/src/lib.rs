@@ -1,0 +1,1 @@
+//! Terrace's back end for LLVM IR text and clang.

@@ -1,0 +1,1 @@
+//! Terrace's IR: storage, types, attributes, syntax and the verifier.

@@ -1,0 +1,1 @@
+//! Terrace's dialects above the LLVM dialect.

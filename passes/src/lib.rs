@@ -1,0 +1,1 @@
+//! Terrace's pass manager, rewrite drivers, transforms and conversions.
