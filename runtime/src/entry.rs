@@ -1,0 +1,91 @@
+//! Calls a program's entry point, whichever back end compiled it.
+
+use std::ffi::{c_char, c_int};
+use std::mem::transmute;
+
+use crate::builtins::process::next_exit_handler;
+use crate::host::streams;
+use crate::{Fault, guard};
+
+/// The signature of an entry point, as `-entry-point-result` names it.
+#[derive(Clone, Copy, Debug)]
+pub enum EntryResult<'a> {
+    Void,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// C's `main`: it gets these words as `argc` and `argv`, and its result is the exit status.
+    Exit(&'a [String]),
+}
+
+/// How a program ended well.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Returned {
+    Void,
+    I32(i32),
+    I64(i64),
+    F32(f32),
+    F64(f64),
+    /// C's `main` returned this status, or the program passed it to `exit`.
+    Exit(i32),
+}
+
+impl Returned {
+    /// The line that `mlir-runner` prints for this result, without its line break.
+    pub fn text(self) -> Option<String> {
+        match self {
+            Self::Void | Self::Exit(_) => None,
+            Self::I32(value) => Some(value.to_string()),
+            Self::I64(value) => Some(value.to_string()),
+            Self::F32(value) => Some(crate::format::scientific(value.into())),
+            Self::F64(value) => Some(crate::format::scientific(value)),
+        }
+    }
+}
+
+/// Calls the function at `address` under a [`guard`], and flushes what it printed. If the program exits, the
+/// functions it registered with `atexit` run too.
+///
+/// # Safety
+/// `address` is a C function with the signature that `result` describes.
+pub unsafe fn call_entry(address: *const u8, result: EntryResult<'_>) -> Result<Returned, Fault> {
+    let words = if let EntryResult::Exit(words) = result { words } else { &[] };
+    let mut words: Vec<Vec<u8>> = words.iter().map(|word| word.bytes().chain([0]).collect()).collect();
+    let mut argv: Vec<*mut c_char> = words.iter_mut().map(|word| word.as_mut_ptr().cast()).collect();
+    argv.push(std::ptr::null_mut());
+    let (argc, argv) = (words.len() as c_int, argv.as_mut_ptr());
+
+    type Entry<T> = extern "C" fn() -> T;
+    type Main = extern "C" fn(c_int, *mut *mut c_char) -> c_int;
+    // SAFETY: the caller vouches for the signature, and the closure owns nothing.
+    let mut outcome = exit_is_success(unsafe {
+        guard(|| match result {
+            EntryResult::Void => {
+                transmute::<*const u8, Entry<()>>(address)();
+                Returned::Void
+            }
+            EntryResult::I32 => Returned::I32(transmute::<*const u8, Entry<i32>>(address)()),
+            EntryResult::I64 => Returned::I64(transmute::<*const u8, Entry<i64>>(address)()),
+            EntryResult::F32 => Returned::F32(transmute::<*const u8, Entry<f32>>(address)()),
+            EntryResult::F64 => Returned::F64(transmute::<*const u8, Entry<f64>>(address)()),
+            EntryResult::Exit(_) => Returned::Exit(transmute::<*const u8, Main>(address)(argc, argv)),
+        })
+    });
+    while let Ok(Returned::Exit(status)) = outcome
+        && let Some(handler) = next_exit_handler()
+    {
+        let run = || {
+            handler();
+            Returned::Exit(status)
+        };
+        // SAFETY: the closure owns nothing.
+        outcome = exit_is_success(unsafe { guard(run) });
+    }
+    streams::flush();
+    outcome
+}
+
+fn exit_is_success(outcome: Result<Returned, Fault>) -> Result<Returned, Fault> {
+    outcome.or_else(|fault| fault.exit_status.map(Returned::Exit).ok_or(fault))
+}

@@ -1,0 +1,150 @@
+//! Parallel loops.
+//!
+//! The calling thread claims chunks of the loop in order, and so does every pool thread that joins in before they run
+//! out. The caller waits only for chunks that are already running, so loops nest without deadlock.
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use super::guard::{guard, raise};
+use crate::Fault;
+
+pub(crate) type Body = unsafe extern "C" fn(environment: *mut c_void, begin: i64, end: i64);
+
+/// A loop shorter than this is over before another thread could help.
+const SHORT: Duration = Duration::from_micros(20);
+/// How long the caller spins for the last chunks before it sleeps.
+const SPIN: Duration = Duration::from_micros(200);
+const WORKER_STACK_BYTES: usize = 64 << 20;
+
+/// The threads beside the caller. There is no pool on one core, or if no thread can be started.
+static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
+    let asked = std::env::var("TERRACE_THREADS").ok().and_then(|threads| threads.parse().ok());
+    let threads: usize = asked.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+    let builder = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
+    (threads > 1).then(|| builder.num_threads(threads - 1).build().ok()).flatten()
+});
+
+/// Requests for help that no thread has taken up. They are limited, or nested loops would pile them up.
+static REQUESTS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// Bodies whose last loop was short, in a table indexed by their address.
+    static SHORT_BODIES: [Cell<usize>; 61] = const { [const { Cell::new(0) }; 61] };
+}
+
+/// Runs `body` over `0..count`. If iterations fault, the fault of the first one is raised here.
+///
+/// # Safety
+/// `body` may be called with `environment` on several threads at once.
+pub(crate) unsafe fn run(count: i64, body: Body, environment: *mut c_void) {
+    // SAFETY: the caller vouches for the body. This frame owns nothing, so a fault may jump over it.
+    let run_here = |begin, end| unsafe { body(environment, begin, end) };
+    if count <= 0 {
+        return;
+    }
+    let pool = if count == 1 { None } else { POOL.as_ref() };
+    let Some(pool) = pool else { return run_here(0, count) };
+
+    let key = body as usize;
+    let mut begin = 0;
+    if SHORT_BODIES.with(|table| table[key % table.len()].get() == key) {
+        // It may be long this time, so the clock is read between growing pieces.
+        let start = Instant::now();
+        for end in [count / 32, count / 8, count / 2, count] {
+            if begin < end && (begin == 0 || start.elapsed() < SHORT) {
+                run_here(begin, end);
+                begin = end;
+            }
+        }
+        if begin == count && start.elapsed() < 2 * SHORT {
+            return;
+        }
+    }
+    match Loop::share(pool, begin, count, body, environment) {
+        Ok(busy) => {
+            SHORT_BODIES.with(|table| table[key % table.len()].set(if begin == 0 && busy < SHORT { key } else { 0 }))
+        }
+        Err(fault) => raise(fault),
+    }
+}
+
+struct Loop {
+    body: Body,
+    environment: usize,
+    count: i64,
+    /// A chunk is this fraction of what is left, so chunks shrink and the threads finish together.
+    divisor: i64,
+    next: AtomicI64,
+    /// Iterations that are neither done nor abandoned.
+    unfinished: AtomicI64,
+    /// The fault in the earliest chunk, with where that chunk begins.
+    fault: Mutex<Option<(i64, Fault)>>,
+    caller: Thread,
+}
+
+impl Loop {
+    /// Runs `begin..count` with the pool's help. Returns how long that took.
+    fn share(
+        pool: &rayon::ThreadPool,
+        begin: i64,
+        count: i64,
+        body: Body,
+        data: *mut c_void,
+    ) -> Result<Duration, Fault> {
+        let workers = pool.current_num_threads();
+        let shared = Arc::new(Loop {
+            body,
+            environment: data as usize,
+            count,
+            divisor: 4 * (workers as i64 + 1),
+            next: AtomicI64::new(begin),
+            unfinished: AtomicI64::new(count - begin),
+            fault: Mutex::new(None),
+            caller: thread::current(),
+        });
+        let wanted = (2 * workers).saturating_sub(REQUESTS.load(Ordering::Relaxed)).min(workers);
+        for _ in 0..(wanted as i64).min(count - begin - 1) {
+            REQUESTS.fetch_add(1, Ordering::Relaxed);
+            let shared = shared.clone();
+            pool.spawn(move || {
+                REQUESTS.fetch_sub(1, Ordering::Relaxed);
+                if shared.work() {
+                    shared.caller.unpark();
+                }
+            });
+        }
+        let start = Instant::now();
+        shared.work();
+        let worked = Instant::now();
+        while shared.unfinished.load(Ordering::Acquire) != 0 {
+            if worked.elapsed() < SPIN { std::hint::spin_loop() } else { thread::park() }
+        }
+        let fault = shared.fault.lock().unwrap_or_else(PoisonError::into_inner).take();
+        fault.map_or(Ok(start.elapsed()), |(_, fault)| Err(fault))
+    }
+
+    /// Runs chunks until none is left to claim. Returns whether this thread finished the loop.
+    fn work(&self) -> bool {
+        let chunk_end = |begin: i64| begin + ((self.count - begin) / self.divisor).max(1);
+        let claim = |begin| (begin < self.count).then(|| chunk_end(begin));
+        let mut finished = 0;
+        while let Ok(begin) = self.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim) {
+            let end = chunk_end(begin);
+            finished += end - begin;
+            // SAFETY: the caller of `run` vouches for the body, and is still waiting, as this chunk is unfinished.
+            if let Err(fault) = unsafe { guard(|| (self.body)(self.environment as *mut c_void, begin, end)) } {
+                finished += self.count - self.next.swap(self.count, Ordering::Relaxed);
+                let mut first = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
+                if first.as_ref().is_none_or(|(earliest, _)| begin < *earliest) {
+                    *first = Some((begin, fault));
+                }
+            }
+        }
+        finished > 0 && self.unfinished.fetch_sub(finished, Ordering::AcqRel) == finished
+    }
+}
