@@ -1,0 +1,61 @@
+//! Affine expressions, maps and integer sets.
+
+mod expr;
+
+pub use expr::{AffineExpr, AffineOp, ceil_div, floor_div};
+
+/// A function from dimensions and symbols to a list of indices.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct AffineMap {
+    pub dims: u32,
+    pub symbols: u32,
+    pub results: Vec<AffineExpr>,
+}
+
+impl AffineMap {
+    pub fn new(dims: u32, symbols: u32, results: impl IntoIterator<Item = AffineExpr>) -> Self {
+        Self { dims, symbols, results: results.into_iter().collect() }
+    }
+
+    pub fn identity(dims: u32) -> Self {
+        Self::new(dims, 0, (0..dims).map(AffineExpr::Dim))
+    }
+
+    /// The number of operands it takes: dimensions, then symbols.
+    pub fn inputs(&self) -> usize {
+        self.dims as usize + self.symbols as usize
+    }
+
+    /// Whether result `i` is dimension `i`, for all dimensions. Unused symbols do not count.
+    pub fn is_identity(&self) -> bool {
+        self.results.iter().cloned().eq((0..self.dims).map(AffineExpr::Dim))
+    }
+
+    /// The dimension that each result is, if the map reorders its dimensions and does nothing else.
+    pub fn permutation(&self) -> Option<Vec<usize>> {
+        if self.symbols != 0 || self.results.len() != self.dims as usize {
+            return None;
+        }
+        let mut seen = vec![false; self.results.len()];
+        let position = |result: &AffineExpr| match *result {
+            AffineExpr::Dim(dim) if !std::mem::replace(seen.get_mut(dim as usize)?, true) => Some(dim as usize),
+            _ => None,
+        };
+        self.results.iter().map(position).collect()
+    }
+}
+
+/// One condition of an [`IntegerSet`]: `expr == 0` or `expr >= 0`.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct AffineConstraint {
+    pub expr: AffineExpr,
+    pub is_equality: bool,
+}
+
+/// The points that meet all of some affine conditions.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct IntegerSet {
+    pub dims: u32,
+    pub symbols: u32,
+    pub constraints: Vec<AffineConstraint>,
+}

@@ -1,0 +1,79 @@
+//! Reading and setting the attributes of ops.
+//!
+//! A declared attribute (a property, in MLIR's words) has a slot of its own; the others share a dictionary.
+
+use super::Body;
+use crate::{Attr, Context, Loc, Name, Op};
+
+impl Body {
+    /// The op's slots, one for each declared attribute. None is absent, or the default if there is one.
+    #[inline]
+    pub fn properties(&self, op: Op) -> &[Option<Attr>] {
+        let data = &self.ops[op];
+        &self.properties[data.properties as usize..][..data.def.attrs.len()]
+    }
+
+    #[inline]
+    pub fn property(&self, op: Op, index: usize) -> Option<Attr> {
+        self.properties(op)[index]
+    }
+
+    pub fn property_or_default(&self, ctx: &Context, op: Op, index: usize) -> Option<Attr> {
+        self.property(op, index).or_else(|| Some(self.def(op).attrs[index].default?(ctx)))
+    }
+
+    /// The dictionary of the attributes that the op does not declare; None if there are none.
+    #[inline]
+    pub fn discardable(&self, op: Op) -> Option<Attr> {
+        self.ops[op].discardable
+    }
+
+    /// The entries of [`Self::discardable`].
+    pub fn discardable_entries<'c>(&self, ctx: &'c Context, op: Op) -> &'c [(Name, Attr)] {
+        self.discardable(op).and_then(|dictionary| dictionary.as_dictionary(ctx)).unwrap_or_default()
+    }
+
+    /// An attribute by name, declared or not.
+    pub fn attr(&self, ctx: &Context, op: Op, name: &str) -> Option<Attr> {
+        match self.def(op).attr_index(name) {
+            Some(index) => self.property_or_default(ctx, op, index),
+            None => self.discardable(op)?.entry(ctx, name),
+        }
+    }
+
+    /// Sets or removes an attribute by name, declared or not.
+    pub fn set_attr(&mut self, ctx: &Context, op: Op, name: &str, value: Option<Attr>) {
+        match self.def(op).attr_index(name) {
+            Some(index) => self.set_property(ctx, op, index, value),
+            None => self.set_discardable(op, ctx.with_entry(self.discardable(op), name, value)),
+        }
+    }
+
+    pub fn set_property(&mut self, ctx: &Context, op: Op, index: usize, value: Option<Attr>) {
+        let data = &self.ops[op];
+        self.properties[data.properties as usize + index] =
+            value.and_then(|value| data.def.attrs[index].stored(ctx, value));
+        self.header_changed(op);
+    }
+
+    pub fn set_discardable(&mut self, op: Op, dictionary: Option<Attr>) {
+        self.ops[op].discardable = dictionary;
+        self.header_changed(op);
+    }
+
+    pub fn set_loc(&mut self, op: Op, loc: Loc) {
+        self.ops[op].loc = loc;
+        self.header_changed(op);
+    }
+
+    /// Replaces the location of every op and block argument, in inner bodies too.
+    pub fn map_locs(&mut self, replace: &mut impl FnMut(Loc) -> Loc) {
+        let ops = self.ops.slots.iter_mut().map(|op| &mut op.loc);
+        for loc in ops.chain(self.blocks.slots.iter_mut().flat_map(|block| &mut block.argument_locs)) {
+            *loc = replace(*loc);
+        }
+        for inner in self.extras.iter_mut().filter_map(|extra| extra.inner.as_mut()) {
+            inner.map_locs(replace);
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! The declaration of an op, as a table that the parser, printer, verifier and passes read.
+
+use std::any::Any;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::constraints::TypeConstraint;
+use super::values::{AnyAttr, AttrSpec};
+use super::{Dialect, Element, Field};
+use crate::{Attr, Body, Context, Op, OpState, Parser, Printer, Result, Symbols, Type, Value};
+
+/// Facts about an op that generic code relies on.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Traits(u32);
+
+impl Traits {
+    pub const NONE: Self = Self(0);
+    /// Ends its block.
+    pub const TERMINATOR: Self = Self(1);
+    /// Its blocks need no terminator.
+    pub const NO_TERMINATOR: Self = Self(1 << 1);
+    /// None of its regions has more than one block.
+    pub const SINGLE_BLOCK: Self = Self(1 << 2);
+    /// Its regions use no value from outside. Without operands, results or successors it is the root of its own body.
+    pub const ISOLATED: Self = Self(1 << 3);
+    /// The symbols directly inside it have different names, and references inside it resolve to them.
+    pub const SYMBOL_TABLE: Self = Self(1 << 4);
+    /// Defines a symbol, if it has a `sym_name`.
+    pub const SYMBOL: Self = Self(1 << 5);
+    /// Its two operands can be swapped.
+    pub const COMMUTATIVE: Self = Self(1 << 6);
+    /// Has no operands, and its result is its first declared attribute.
+    pub const CONSTANT: Self = Self(1 << 7);
+    /// Touches no memory, so it can be erased when unused and merged with its twin. It may still trap.
+    pub const NO_EFFECTS: Self = Self(1 << 8);
+    /// Has no effects and cannot trap, so it can also run where it would not have.
+    pub const PURE: Self = Self(1 << 8 | 1 << 9);
+    /// Has the effects of the ops inside it, beside those it declares.
+    pub const RECURSIVE_EFFECTS: Self = Self(1 << 10);
+    /// In its regions a value may be used above its definition.
+    pub const GRAPH_REGIONS: Self = Self(1 << 11);
+    /// A terminator that hands its operands to its parent.
+    pub const RETURN_LIKE: Self = Self(1 | 1 << 12);
+    /// Stack allocations inside it are freed when it ends.
+    pub const ALLOCATION_SCOPE: Self = Self(1 << 13);
+    /// Values defined directly inside it are affine symbols.
+    pub const AFFINE_SCOPE: Self = Self(1 << 14);
+    /// On vectors and tensors it works on each element alone, and all of them have one shape.
+    pub const ELEMENTWISE: Self = Self(1 << 15);
+    /// Its variadic operands all have the same length, so their lengths are not stored.
+    pub const SAME_VARIADIC_SIZE: Self = Self(1 << 16);
+    /// The entry blocks of its regions have no arguments.
+    pub const NO_REGION_ARGUMENTS: Self = Self(1 << 17);
+
+    #[must_use]
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Arity {
+    One,
+    Optional,
+    Variadic,
+}
+
+/// How a value's type follows from the rest of its op. The parser and the builder infer it; the verifier checks it.
+#[derive(Clone, Copy)]
+pub enum TypeRule {
+    Fixed(Type),
+    Made(fn(&Context) -> Type),
+    /// From the type of another field. The function returns None if that type is of the wrong kind.
+    From(Field, fn(&Context, Type) -> Option<Type>),
+}
+
+/// A declared operand or result.
+pub struct ValueSlot {
+    pub name: &'static str,
+    pub arity: Arity,
+    pub constraint: Option<TypeConstraint>,
+    pub rule: Option<TypeRule>,
+}
+
+/// A declared region or successor.
+pub struct PartDef {
+    pub name: &'static str,
+    pub arity: Arity,
+}
+
+/// A declared attribute of an op, or a parameter of a type or an attribute.
+pub struct AttrDef {
+    pub name: &'static str,
+    pub spec: AttrSpec,
+    /// Whether it may be left out. One with a default always may.
+    pub optional: bool,
+    pub default: Option<fn(&Context) -> Attr>,
+}
+
+impl AttrDef {
+    /// What a slot holds for `value`: nothing for the default, so that equal ops have equal slots.
+    #[inline]
+    pub fn stored(&self, ctx: &Context, value: Attr) -> Option<Attr> {
+        self.default.is_none_or(|default| default(ctx) != value).then_some(value)
+    }
+
+    /// Says what is wrong with a slot, if anything. `noun` is "attribute" or "parameter".
+    #[inline]
+    pub(crate) fn check(&self, ctx: &Context, slot: Option<Attr>, noun: &str) -> Result<(), String> {
+        let Self { name, spec: AttrSpec { description, accepts, .. }, .. } = self;
+        match slot {
+            Some(value) if !accepts(ctx, value) => {
+                Err(format!("needs the {noun} '{name}' to be {description}, not '{}'", value.display(ctx)))
+            }
+            None if !self.optional => Err(format!("needs the {noun} '{name}': {description}")),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What an op does to memory: to that of an operand or result, or with None to any.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Effect {
+    Read(Option<Field>),
+    Write(Option<Field>),
+    Allocate(Option<Field>),
+    Free(Option<Field>),
+}
+
+/// What an op's results are known to be.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Folded {
+    Constant(Attr),
+    Value(Value),
+    /// One entry for each result.
+    Results(Vec<Folded>),
+}
+
+impl From<Attr> for Folded {
+    fn from(constant: Attr) -> Self {
+        Self::Constant(constant)
+    }
+}
+
+impl From<Value> for Folded {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+pub type VerifyFn = fn(&Context, &Body, Op) -> Result<()>;
+
+/// Gets the constant, if any, that each operand is.
+pub type FoldFn = fn(&Context, &Body, Op, &[Option<Attr>]) -> Option<Folded>;
+
+/// The hooks of an isolated op get its own body and that body's root.
+#[allow(clippy::type_complexity, reason = "a hook's signature is its documentation")]
+pub struct OpDef {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub dialect: &'static Dialect,
+    pub operands: &'static [ValueSlot],
+    pub results: &'static [ValueSlot],
+    pub attrs: &'static [AttrDef],
+    pub regions: &'static [PartDef],
+    pub successors: &'static [PartDef],
+    /// Whether several operands vary in length, so that each op stores `operandSegmentSizes`.
+    pub has_segments: bool,
+    pub traits: Traits,
+    /// Empty for an op whose effects are unknown, unless a trait says that it has none.
+    pub effects: &'static [Effect],
+    /// The ops that it may stand directly in; empty for any.
+    pub parents: &'static [fn() -> &'static OpDef],
+    /// The op that ends each of its blocks. The custom form leaves it out when it has no operands.
+    pub implicit_terminator: Option<fn() -> &'static OpDef>,
+    /// The dialect whose prefix is left out directly inside it.
+    pub default_dialect: &'static str,
+    pub interfaces: &'static [&'static (dyn Any + Sync)],
+    pub format: Option<&'static [Element]>,
+    /// One bit for each declared attribute that the format shows outside the dictionary.
+    pub attrs_in_format: u128,
+    pub parse: Option<fn(&mut Parser<'_>, &mut OpState) -> Result<()>>,
+    pub print: Option<fn(&mut Printer<'_>, &Body, Op)>,
+    /// Run once the op is known to match its declaration, before the ops inside it are checked.
+    pub verify: &'static [VerifyFn],
+    /// Run after the ops inside it are checked.
+    pub verify_regions: Option<VerifyFn>,
+    /// Run once everything in the enclosing symbol table is checked.
+    pub verify_symbols: Option<fn(&Context, &Body, Op, &Symbols<'_>) -> Result<()>>,
+    pub fold: Option<FoldFn>,
+    /// Appends the name for the result with this number; nothing for a plain number.
+    pub result_name: Option<fn(&Context, &Body, Op, usize, &mut String)>,
+}
+
+/// What stands for every op that no dialect declares.
+pub(crate) static UNREGISTERED: OpDef = OpDef {
+    attrs: &[
+        AttrDef { name: "", spec: AttrSpec::of::<AnyAttr>(), optional: false, default: None },
+        AttrDef { name: "", spec: AttrSpec::of::<AnyAttr>(), optional: true, default: None },
+    ],
+    ..OpDef::new("", &NO_DIALECT)
+};
+
+static NO_DIALECT: Dialect = Dialect::new("");
+
+impl OpDef {
+    /// An op with no fields and no hooks.
+    pub const fn new(name: &'static str, dialect: &'static Dialect) -> Self {
+        Self {
+            name,
+            doc: "",
+            dialect,
+            operands: &[],
+            results: &[],
+            attrs: &[],
+            regions: &[],
+            successors: &[],
+            has_segments: false,
+            traits: Traits::NONE,
+            effects: &[],
+            parents: &[],
+            implicit_terminator: None,
+            default_dialect: "",
+            interfaces: &[],
+            format: None,
+            attrs_in_format: 0,
+            parse: None,
+            print: None,
+            verify: &[],
+            verify_regions: None,
+            verify_symbols: None,
+            fold: None,
+            result_name: None,
+        }
+    }
+
+    /// False for the one declaration that all unregistered ops share.
+    #[inline]
+    pub fn is_registered(&self) -> bool {
+        !self.name.is_empty()
+    }
+
+    #[inline]
+    pub fn has(&self, traits: Traits) -> bool {
+        self.traits.0 & traits.0 == traits.0
+    }
+
+    /// Whether such an op is the root of a body of its own.
+    #[inline]
+    pub fn owns_body(&self) -> bool {
+        self.has(Traits::ISOLATED) && self.operands.is_empty() && self.results.is_empty() && self.successors.is_empty()
+    }
+
+    /// The op's implementation of an interface, which is any struct of functions.
+    pub fn interface<I: Any>(&self) -> Option<&'static I> {
+        self.interfaces.iter().find_map(|&interface| (interface as &dyn Any).downcast_ref())
+    }
+
+    pub fn attr_index(&self, name: &str) -> Option<usize> {
+        self.attrs.iter().position(|attr| attr.name == name && !name.is_empty())
+    }
+
+    pub fn field_name(&self, field: Field) -> &'static str {
+        match field {
+            Field::Operand(index) => self.operands[index as usize].name,
+            Field::Result(index) => self.results[index as usize].name,
+            Field::Attr(index) => self.attrs[index as usize].name,
+            Field::Region(index) => self.regions[index as usize].name,
+            Field::Successor(index) => self.successors[index as usize].name,
+        }
+    }
+}
+
+/// Which of `total` values belong to one slot, when those of variable length share what is left equally.
+#[inline]
+pub(crate) fn group_range(slots: &[ValueSlot], total: usize, group: usize) -> Range<usize> {
+    let variable = |slots: &[ValueSlot]| slots.iter().filter(|slot| slot.arity != Arity::One).count();
+    let (all, before) = (variable(slots), variable(&slots[..group]));
+    let each = (total + all).saturating_sub(slots.len()).checked_div(all).unwrap_or(0);
+    let start = group - before + before * each;
+    start..start + if slots[group].arity == Arity::One { 1 } else { each }
+}
+
+impl Body {
+    /// The values of a declared operand or result.
+    pub fn field_values(&self, op: Op, field: Field) -> SmallVec<[Value; 4]> {
+        match field {
+            Field::Operand(group) => self.operand_group(op, group.into()).into(),
+            Field::Result(group) => self.result_group(op, group.into()).collect(),
+            _ => SmallVec::new(),
+        }
+    }
+}
+
+/// A typed view of an op, which [`ops!`](crate::ops!) defines for each declaration.
+pub trait OpType: Copy + Into<Op> + 'static {
+    fn def() -> &'static OpDef;
+
+    /// Wraps the op without checking it; [`Body::cast`] checks.
+    fn from_op(op: Op) -> Self;
+}

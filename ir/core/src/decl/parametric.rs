@@ -1,0 +1,66 @@
+//! The declaration of a dialect's type or attribute: a name and a list of parameters, each held as an attribute.
+
+use super::{AttrDef, Element};
+use crate::{Attr, Context, Parser, Printer, Result};
+
+/// Where a dialect's type may stand inside builtin types.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum TypeRole {
+    VectorElement,
+    MemRefElement,
+}
+
+#[allow(clippy::type_complexity, reason = "a hook's signature is its documentation")]
+pub struct ParamDef {
+    /// With the dialect's prefix, as in `llvm.ptr`.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub params: &'static [AttrDef],
+    pub roles: &'static [TypeRole],
+    /// If set, it is printed once at the top of the file under this name and a number.
+    pub alias: Option<&'static str>,
+    /// What follows the name.
+    pub format: &'static [Element],
+    /// Fills in the parameters, in place of the format.
+    pub parse: Option<fn(&mut Parser<'_>, &mut [Option<Attr>]) -> Result<()>>,
+    pub print: Option<fn(&mut Printer<'_>, &Parametric)>,
+    /// Checks parameters that were parsed, and says what is wrong with them.
+    pub verify: Option<fn(&Context, &Parametric) -> Result<(), String>>,
+}
+
+impl ParamDef {
+    /// A declaration with no parameters.
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            doc: "",
+            params: &[],
+            roles: &[],
+            alias: None,
+            format: &[],
+            parse: None,
+            print: None,
+            verify: None,
+        }
+    }
+
+    /// The name without the dialect's prefix.
+    pub fn mnemonic(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(_, mnemonic)| mnemonic)
+    }
+}
+
+/// A dialect's type or attribute.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Parametric {
+    pub def: &'static ParamDef,
+    /// None is absent, or the default if there is one.
+    pub params: Box<[Option<Attr>]>,
+}
+
+impl Parametric {
+    pub fn new(ctx: &Context, def: &'static ParamDef, params: &[Option<Attr>]) -> Self {
+        assert_eq!(params.len(), def.params.len(), "'{}' is given the wrong number of parameters", def.name);
+        Self { def, params: params.iter().zip(def.params).map(|(value, param)| param.stored(ctx, (*value)?)).collect() }
+    }
+}

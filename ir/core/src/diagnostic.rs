@@ -1,0 +1,160 @@
+//! Located errors and how they are shown.
+
+use std::fmt::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::{Context, Loc};
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// An error with its place in the source. [`Self::render`] gives the text for users.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Parts {
+    loc: Loc,
+    message: String,
+    notes: Vec<(Loc, String)>,
+    help: Option<String>,
+}
+
+/// Returns an error at a [`Loc`], with a `format!` message.
+#[macro_export]
+macro_rules! bail {
+    ($loc:expr, $($message:tt)+) => {
+        return Err($crate::Diagnostic::error($loc, format!($($message)+)))
+    };
+}
+
+/// Returns an error about an op unless the condition holds: `ensure!(condition, body, op, "needs ...")`.
+/// The message is put after the op's name.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $body:expr, $op:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($body.error($op, format!($($message)+)));
+        }
+    };
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn error(loc: Loc, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { loc, message: message.into(), notes: Vec::new(), help: None }))
+    }
+
+    /// Adds a second place that explains the error.
+    #[must_use]
+    pub fn with_note(mut self, loc: Loc, message: impl Into<String>) -> Self {
+        self.0.notes.push((loc, message.into()));
+        self
+    }
+
+    /// Says how to fix the error.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Suggests the candidate that `wrong` is probably a misspelling of, if there is one.
+    #[must_use]
+    pub fn with_suggestion<'a>(self, wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match closest_match(wrong, candidates) {
+            Some(right) => self.with_help(format!("did you mean '{right}'?")),
+            None => self,
+        }
+    }
+
+    /// Places an error that has no location yet.
+    #[must_use]
+    pub fn or_at(mut self, loc: Loc) -> Self {
+        if self.0.loc == Loc::UNKNOWN {
+            self.0.loc = loc;
+        }
+        self
+    }
+
+    pub fn loc(&self) -> Loc {
+        self.0.loc
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = (Loc, &str)> {
+        self.0.notes.iter().map(|(loc, message)| (*loc, message.as_str()))
+    }
+
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// `FILE:LINE:COL: error: ...`, the source line, the notes and the fix.
+    pub fn render(&self, ctx: &Context) -> String {
+        let mut out = String::new();
+        render_part(&mut out, ctx, self.loc(), "error", self.message());
+        for (loc, message) in self.notes() {
+            render_part(&mut out, ctx, loc, "note", message);
+        }
+        if let Some(help) = self.help() {
+            render_part(&mut out, ctx, Loc::UNKNOWN, "help", help);
+        }
+        out
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+fn render_part(out: &mut String, ctx: &Context, loc: Loc, level: &str, message: &str) {
+    let position = loc.position(ctx);
+    if let Some(position) = position {
+        let _ = write!(out, "{position}: ");
+    }
+    let _ = writeln!(out, "{level}: {message}");
+    if let (Some(position), Some(line)) = (position, loc.line_text(ctx)) {
+        let _ = writeln!(out, "{}", snippet(line, position.line as usize, position.column.saturating_sub(1) as usize));
+    }
+}
+
+/// The line, with the word at `column` underlined.
+fn snippet(line: &str, number: usize, column: usize) -> String {
+    // A line can hold megabytes of constants; the renderer trims what remains to its width.
+    const WINDOW: usize = 200;
+    let column = line.floor_char_boundary(column);
+    let from = line.floor_char_boundary(column.saturating_sub(WINDOW));
+    let shown = &line[from..line.floor_char_boundary(column + WINDOW)];
+    let start = column - from;
+    let mut rest = shown[start..].chars();
+    let first = rest.next().map_or(0, char::len_utf8);
+    let word = rest.take_while(|&c| c.is_ascii_alphanumeric() || c == '_' || c == '.').count();
+    let mark = AnnotationKind::Primary.span(start..start + first + word);
+    let snippet = Snippet::source(shown).line_start(number).fold(false).annotation(mark);
+    Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)])
+}
+
+/// The candidate nearest to `wrong`, if it is near enough to be a likely misspelling.
+pub fn closest_match<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let limit = (wrong.len() / 4).clamp(1, 4);
+    let near = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(wrong.len()) <= limit);
+    let (distance, best) = near.map(|candidate| (strsim::damerau_levenshtein(wrong, candidate), candidate)).min()?;
+    (distance <= limit).then_some(best)
+}
+
+/// A count with its noun, for messages: "1 operand", "2 operands".
+pub fn plural(count: usize, noun: &str) -> String {
+    match (count, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "index") => format!("{count} indices"),
+        _ => format!("{count} {noun}s"),
+    }
+}

@@ -1,0 +1,149 @@
+//! Source text and the locations that point into it.
+
+use std::num::NonZeroU32;
+use std::sync::OnceLock;
+
+use crate::{Attr, AttrKind, Context, Location};
+
+/// A text that was added to a context.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct SourceId(u32);
+
+pub(crate) struct Source {
+    name: String,
+    text: String,
+    /// Found on first use: most runs never ask for a line number.
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            std::iter::once(0).chain(after_newlines).collect()
+        })
+    }
+}
+
+/// Where an op or a block argument came from: an offset in a source, or a location attribute.
+///
+/// Parsed ops hold offsets, so that parsing neither counts lines nor interns a location per op.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Loc {
+    source: u32,
+    offset: u32,
+}
+
+const ATTRIBUTE: u32 = u32::MAX;
+const DEFERRED: u32 = u32::MAX - 1;
+
+/// A file name with a line and a byte column, both counted from 1.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Position<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl std::fmt::Display for Position<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl Default for Loc {
+    fn default() -> Self {
+        Self::UNKNOWN
+    }
+}
+
+impl Loc {
+    pub const UNKNOWN: Self = Self { source: ATTRIBUTE, offset: 0 };
+
+    /// A byte offset in a source.
+    pub fn at(source: SourceId, offset: usize) -> Self {
+        Self { source: source.0, offset: u32::try_from(offset).unwrap_or(u32::MAX) }
+    }
+
+    /// The location that an [`AttrKind::Location`] describes.
+    pub fn from_attr(attr: Attr) -> Self {
+        if attr == Attr::UNKNOWN_LOC { Self::UNKNOWN } else { Self { source: ATTRIBUTE, offset: attr.0.get() } }
+    }
+
+    pub fn file_line_column(ctx: &Context, file: &str, line: u32, column: u32) -> Self {
+        Self::from_attr(ctx.location(Location::File {
+            file: ctx.name(file),
+            start: (line, column),
+            end: (line, column),
+        }))
+    }
+
+    /// Stands for the parser's `index`th alias that is defined further down the file.
+    pub(crate) fn deferred(index: usize) -> Self {
+        Self { source: DEFERRED, offset: index as u32 }
+    }
+
+    pub(crate) fn as_deferred(self) -> Option<usize> {
+        (self.source == DEFERRED).then_some(self.offset as usize)
+    }
+
+    fn stored_attr(self) -> Option<Attr> {
+        (self.source == ATTRIBUTE).then(|| NonZeroU32::new(self.offset).map_or(Attr::UNKNOWN_LOC, Attr))
+    }
+
+    pub fn to_attr(self, ctx: &Context) -> Attr {
+        self.stored_attr().unwrap_or_else(|| match self.position(ctx) {
+            Some(at) => Self::file_line_column(ctx, at.file, at.line, at.column).to_attr(ctx),
+            None => Attr::UNKNOWN_LOC,
+        })
+    }
+
+    /// The first file position that this location names.
+    pub fn position(self, ctx: &Context) -> Option<Position<'_>> {
+        if let Some(attr) = self.stored_attr() {
+            let AttrKind::Location(location) = attr.kind(ctx) else { return None };
+            let inside = |attr: &Attr| Self::from_attr(*attr).position(ctx);
+            return match location {
+                Location::Unknown => None,
+                &Location::File { file, start: (line, column), .. } => {
+                    Some(Position { file: file.as_str(ctx), line, column })
+                }
+                Location::Named { child, .. } => inside(child),
+                Location::CallSite { callee, caller } => inside(callee).or_else(|| inside(caller)),
+                Location::Fused { parts, .. } => parts.iter().find_map(inside),
+            };
+        }
+        let source = ctx.sources.get(self.source as usize)?;
+        let line = source.line_starts().partition_point(|&start| start <= self.offset as usize);
+        let column = self.offset - source.line_starts()[line - 1] as u32 + 1;
+        Some(Position { file: &source.name, line: line as u32, column })
+    }
+
+    /// The text of the line that this location is on, if the context has that file.
+    pub(crate) fn line_text(self, ctx: &Context) -> Option<&str> {
+        let at = self.position(ctx)?;
+        let by_name = || ctx.sources.iter().map(|(_, source)| source).filter(|source| source.name == at.file).last();
+        let source = ctx.sources.get(self.source as usize).or_else(by_name)?;
+        let start = *source.line_starts().get((at.line as usize).checked_sub(1)?)?;
+        Some(source.text[start..].lines().next().unwrap_or(""))
+    }
+}
+
+impl Context {
+    /// Keeps `text`, less any byte order mark, so that it can be parsed and quoted in diagnostics under `name`.
+    pub fn add_source(&self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        SourceId(self.sources.push(Source { name: name.into(), text, line_starts: OnceLock::new() }) as u32)
+    }
+
+    pub fn source_text(&self, source: SourceId) -> &str {
+        &self.sources[source.0 as usize].text
+    }
+
+    pub fn source_name(&self, source: SourceId) -> &str {
+        &self.sources[source.0 as usize].name
+    }
+}

@@ -1,0 +1,170 @@
+//! Types: interned handles, and what they stand for.
+
+mod shaped;
+
+use std::num::NonZeroU32;
+
+pub use shaped::{DYNAMIC, Dims, MemRefType, TensorType, VectorType};
+
+use crate::decl::Parametric;
+use crate::intern::{Entry, hash_of};
+use crate::{Attr, Context, FloatKind, Name};
+
+/// An interned type. Equal types of one context have equal handles.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Type(pub(crate) NonZeroU32);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Signedness {
+    Signless,
+    Signed,
+    Unsigned,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct FunctionType {
+    pub inputs: Box<[Type]>,
+    pub results: Box<[Type]>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum TypeKind {
+    Int(u32, Signedness),
+    Index,
+    Float(FloatKind),
+    None,
+    Complex(Type),
+    Tuple(Box<[Type]>),
+    Function(FunctionType),
+    Vector(VectorType),
+    Tensor(TensorType),
+    UnrankedTensor(Type),
+    MemRef(MemRefType),
+    UnrankedMemRef {
+        element: Type,
+        space: Option<Attr>,
+    },
+    /// A type of an unregistered dialect, kept as its text.
+    Opaque {
+        dialect: Name,
+        text: Box<str>,
+    },
+    /// A type declared with [`types!`](crate::types!).
+    Dialect(Parametric),
+}
+
+/// Types that every context interns first, so that their handles are constants.
+macro_rules! constant_types {
+    ($($name:ident = $kind:expr,)*) => {
+        #[allow(clippy::upper_case_acronyms)]
+        enum ConstantType { $($name),* }
+
+        impl Type {
+            $(pub const $name: Self = Self(NonZeroU32::new(ConstantType::$name as u32 + 1).unwrap());)*
+        }
+
+        impl Context {
+            pub(crate) fn intern_constant_types(&self) {
+                $(self.intern_type($kind);)*
+            }
+        }
+    };
+}
+
+constant_types! {
+    I1 = TypeKind::Int(1, Signedness::Signless),
+    I8 = TypeKind::Int(8, Signedness::Signless),
+    I16 = TypeKind::Int(16, Signedness::Signless),
+    I32 = TypeKind::Int(32, Signedness::Signless),
+    I64 = TypeKind::Int(64, Signedness::Signless),
+    I128 = TypeKind::Int(128, Signedness::Signless),
+    INDEX = TypeKind::Index,
+    F16 = TypeKind::Float(FloatKind::F16),
+    BF16 = TypeKind::Float(FloatKind::BF16),
+    F32 = TypeKind::Float(FloatKind::F32),
+    F64 = TypeKind::Float(FloatKind::F64),
+    NONE = TypeKind::None,
+}
+
+impl Context {
+    pub fn intern_type(&self, mut kind: TypeKind) -> Type {
+        shaped::drop_defaults(self, &mut kind);
+        let make = |value: TypeKind| Entry { mentions_alias: value.mentions_alias(self), value };
+        Type(self.types.intern(hash_of(&kind), kind, TypeKind::eq, make))
+    }
+
+    /// The signless integer type of this width.
+    pub fn int_type(&self, width: u32) -> Type {
+        match width {
+            1 => Type::I1,
+            8 => Type::I8,
+            16 => Type::I16,
+            32 => Type::I32,
+            64 => Type::I64,
+            _ => self.intern_type(TypeKind::Int(width, Signedness::Signless)),
+        }
+    }
+
+    pub fn float_type(&self, kind: FloatKind) -> Type {
+        match kind {
+            FloatKind::F32 => Type::F32,
+            FloatKind::F64 => Type::F64,
+            _ => self.intern_type(TypeKind::Float(kind)),
+        }
+    }
+
+    pub fn function_type(&self, inputs: &[Type], results: &[Type]) -> Type {
+        self.intern_type(TypeKind::Function(FunctionType { inputs: inputs.into(), results: results.into() }))
+    }
+}
+
+impl Type {
+    #[inline]
+    pub fn kind(self, ctx: &Context) -> &TypeKind {
+        &ctx.types.get(self.0).value
+    }
+
+    /// The width of an integer type of any signedness. `index` is not one.
+    pub fn int_width(self, ctx: &Context) -> Option<u32> {
+        if let TypeKind::Int(width, _) = *self.kind(ctx) { Some(width) } else { None }
+    }
+
+    pub fn is_signless_int(self, ctx: &Context) -> bool {
+        matches!(self.kind(ctx), TypeKind::Int(_, Signedness::Signless))
+    }
+
+    pub fn is_unsigned_int(self, ctx: &Context) -> bool {
+        matches!(self.kind(ctx), TypeKind::Int(_, Signedness::Unsigned))
+    }
+
+    pub fn is_int_or_index(self, ctx: &Context) -> bool {
+        matches!(self.kind(ctx), TypeKind::Int(..) | TypeKind::Index)
+    }
+
+    pub fn float_kind(self, ctx: &Context) -> Option<FloatKind> {
+        if let TypeKind::Float(kind) = *self.kind(ctx) { Some(kind) } else { None }
+    }
+
+    pub fn is_float(self, ctx: &Context) -> bool {
+        self.float_kind(ctx).is_some()
+    }
+
+    /// The bits in a constant of an integer, float or `index` type. `index` constants have 64.
+    pub fn scalar_width(self, ctx: &Context) -> Option<u32> {
+        match *self.kind(ctx) {
+            TypeKind::Int(width, _) => Some(width),
+            TypeKind::Index => Some(64),
+            TypeKind::Float(kind) => Some(kind.width()),
+            _ => None,
+        }
+    }
+
+    pub fn as_function(self, ctx: &Context) -> Option<&FunctionType> {
+        if let TypeKind::Function(function) = self.kind(ctx) { Some(function) } else { None }
+    }
+
+    pub fn as_dialect(self, ctx: &Context) -> Option<&Parametric> {
+        if let TypeKind::Dialect(parametric) = self.kind(ctx) { Some(parametric) } else { None }
+    }
+}
