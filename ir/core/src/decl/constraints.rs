@@ -22,7 +22,7 @@ pub fn scalar_of(ctx: &Context, ty: Type) -> Type {
 }
 
 fn is_signless_or_index(ctx: &Context, ty: Type) -> bool {
-    ty == Type::INDEX || (ty.is_signless_int(ctx) && ty.int_width(ctx) != Some(0))
+    ty == Type::INDEX || ty.is_signless_int(ctx)
 }
 
 pub const ANY: TypeConstraint = TypeConstraint::new("any type", |_, _| true);

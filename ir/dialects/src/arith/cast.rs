@@ -1,0 +1,149 @@
+//! Conversions between number types.
+
+use std::cmp::Ordering;
+
+use terrace_ir::decl::prelude::*;
+
+use super::{DIALECT, FastMathAttr, Overflow, OverflowAttr, RoundingMode};
+
+const FIXED_INT_LIKE: TypeConstraint =
+    TypeConstraint::new("a signless integer, or a vector or tensor of them", |ctx, ty| {
+        scalar_of(ctx, ty).is_signless_int(ctx)
+    });
+
+const INT_HOLDER: TypeConstraint =
+    TypeConstraint::new("a signless integer or index, or a vector, tensor or memref of them", |ctx, ty| {
+        (INT_OR_INDEX.accepts)(ctx, ty.element_or_self(ctx))
+    });
+
+const BITS_HOLDER: TypeConstraint =
+    TypeConstraint::new("a signless integer or a float, or a vector, tensor or memref of them", |ctx, ty| {
+        let element = ty.element_or_self(ctx);
+        element.is_signless_int(ctx) || element.is_float(ctx)
+    });
+
+ops! {
+    template Cast {
+        traits: [PURE, ELEMENTWISE],
+        format: " $input%attrs : %type(input) to %type(result)",
+        verify: verify_same_shape,
+    }
+
+    template IntToInt { operands: { input: FIXED_INT_LIKE }, results: { result: FIXED_INT_LIKE } }
+    template IntToFloat { operands: { input: FIXED_INT_LIKE }, results: { result: FLOAT_LIKE } }
+    template FloatToInt { operands: { input: FLOAT_LIKE }, results: { result: FIXED_INT_LIKE } }
+    template IndexToInt { operands: { input: INT_HOLDER }, results: { result: INT_HOLDER }, verify: verify_one_index }
+
+    template FloatToFloat {
+        operands: { input: FLOAT_LIKE },
+        results: { result: FLOAT_LIKE },
+        attrs: { fastmath?: FastMathAttr },
+    }
+
+    template Scaled { operands: { scale: FLOAT_LIKE } }
+
+    /// Widens an integer with copies of its sign.
+    ExtSI = "arith.extsi": Cast + IntToInt { verify: verify_wider }
+
+    /// Widens an integer with zeros.
+    ExtUI = "arith.extui": Cast + IntToInt { verify: verify_wider }
+
+    /// The low bits of an integer.
+    TruncI = "arith.trunci": Cast + IntToInt {
+        attrs: { overflowFlags: OverflowAttr = Overflow::NONE },
+        format: " $input{ overflow$overflowFlags}%attrs : %type(input) to %type(result)",
+        verify: verify_narrower,
+    }
+
+    /// A float in a wider format.
+    ExtF = "arith.extf": Cast + FloatToFloat {
+        format: " $input{ fastmath$fastmath}%attrs : %type(input) to %type(result)",
+        verify: verify_wider,
+    }
+
+    /// A float rounded to a narrower format: to nearest even, unless another mode is given.
+    TruncF = "arith.truncf": Cast + FloatToFloat {
+        attrs: { roundingmode?: RoundingMode },
+        format: " $input{ $roundingmode}{ fastmath$fastmath}%attrs : %type(input) to %type(result)",
+        verify: verify_narrower,
+    }
+
+    /// Widens a float and multiplies it by the scale, taken as a power of two (`f8E8M0FNU`).
+    ScalingExtF = "arith.scaling_extf": Cast + FloatToFloat + Scaled {
+        format: " $input, $scale{ fastmath$fastmath}%attrs : %type(input), %type(scale) to %type(result)",
+        verify: verify_wider,
+    }
+
+    /// Divides a float by the scale, taken as a power of two (`f8E8M0FNU`), and narrows it.
+    ScalingTruncF = "arith.scaling_truncf": Cast + FloatToFloat + Scaled {
+        attrs: { roundingmode?: RoundingMode },
+        format: " $input, $scale{ $roundingmode}{ fastmath$fastmath}%attrs : %type(input), %type(scale) to %type(result)",
+        verify: verify_narrower,
+    }
+
+    /// The float nearest to a signed integer.
+    SIToFP = "arith.sitofp": Cast + IntToFloat;
+
+    /// The float nearest to an unsigned integer.
+    UIToFP = "arith.uitofp": Cast + IntToFloat;
+
+    /// Rounds a float towards zero, to a signed integer. If that does not fit, it gives poison.
+    FPToSI = "arith.fptosi": Cast + FloatToInt;
+
+    /// Rounds a float towards zero, to an unsigned integer. If that does not fit, it gives poison.
+    FPToUI = "arith.fptoui": Cast + FloatToInt;
+
+    /// Converts to or from `index`, widening with the sign.
+    IndexCast = "arith.index_cast": Cast + IndexToInt;
+
+    /// Converts to or from `index`, widening with zeros.
+    IndexCastUI = "arith.index_castui": Cast + IndexToInt;
+
+    /// The same bits as another type of the same width.
+    Bitcast = "arith.bitcast": Cast {
+        operands: { input: BITS_HOLDER },
+        results: { result: BITS_HOLDER },
+        verify: verify_same_width,
+    }
+}
+
+fn input_and_result(body: &Body, op: Op) -> [Type; 2] {
+    [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value))
+}
+
+fn cannot_convert(ctx: &Context, body: &Body, op: Op, reason: &str) -> Diagnostic {
+    let [from, to] = input_and_result(body, op).map(|ty| ty.display(ctx));
+    body.error(op, format!("cannot convert '{from}' to '{to}': {reason}"))
+}
+
+fn verify_same_shape(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    let [from, to] = input_and_result(body, op);
+    let agrees = match (from.kind(ctx), to.kind(ctx)) {
+        (TypeKind::Tensor(from), TypeKind::Tensor(to)) => from.shape == to.shape && from.encoding == to.encoding,
+        _ => from.is_memref(ctx) == to.is_memref(ctx) && from.shape(ctx) == to.shape(ctx),
+    };
+    if agrees { Ok(()) } else { Err(cannot_convert(ctx, body, op, "only the element type may change")) }
+}
+
+fn verify_widths(ctx: &Context, body: &Body, op: Op, wanted: Ordering, reason: &str) -> Result<()> {
+    let [from, to] = input_and_result(body, op).map(|ty| ty.element_or_self(ctx).scalar_width(ctx));
+    if to.cmp(&from) == wanted { Ok(()) } else { Err(cannot_convert(ctx, body, op, reason)) }
+}
+
+fn verify_wider(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    verify_widths(ctx, body, op, Ordering::Greater, "the result must be wider")
+}
+
+fn verify_narrower(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    verify_widths(ctx, body, op, Ordering::Less, "the result must be narrower")
+}
+
+fn verify_same_width(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    verify_widths(ctx, body, op, Ordering::Equal, "both must have the same number of bits")
+}
+
+/// Checks that an op converts between `index` and an integer.
+pub(crate) fn verify_one_index(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    let [from, to] = input_and_result(body, op).map(|ty| ty.element_or_self(ctx) == Type::INDEX);
+    if from != to { Ok(()) } else { Err(cannot_convert(ctx, body, op, "one must be index and the other an integer")) }
+}
