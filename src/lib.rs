@@ -1,6 +1,7 @@
 //! Terrace: MLIR's path from structured IR to running code.
 
 pub use terrace_ir as ir;
+pub use terrace_passes as passes;
 
 /// A context with all of Terrace's dialects.
 pub fn context() -> ir::Context {

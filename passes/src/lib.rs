@@ -1,1 +1,23 @@
-//! Terrace's pass manager, rewrite drivers, transforms and conversions.
+//! Terrace's pass manager, rewrite and conversion drivers, transforms and conversions.
+//!
+//! | To add | Write | And list it in |
+//! |---|---|---|
+//! | A pass | A [`PassDef`] | `builtin_passes.rs`, or [`Registry::add_pass`] |
+//! | A canonicalisation | A function for [`Patterns::add`] | `canonicalize/mod.rs`, or [`Registry::add_canonicalizations`] |
+//! | A conversion to the LLVM dialect | A function for [`Conversions::add`] | `to_llvm/mod.rs` |
+//!
+//! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
+//! dialect. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
+
+mod builtin_passes;
+mod canonicalize;
+mod convert;
+mod manager;
+mod rewrite;
+mod transforms;
+
+pub use convert::{Conversion, Conversions, Converted, Failure, KeepTypes, TypeConverter, Types, Values};
+pub use manager::{
+    OptionDef, OptionKind, Options, Pass, PassContext, PassDef, Pipeline, PipelineError, Registry, pass,
+};
+pub use rewrite::{GreedyConfig, Patterns, RegionSimplification, rewrite_greedily, rewrite_once};

@@ -16,6 +16,8 @@ pub fn symbol_name(ctx: &Context, body: &Body, op: Op) -> Option<Name> {
 #[derive(Default, Clone)]
 pub struct SymbolTable {
     ops: FxHashMap<Name, Op>,
+    /// For each stem, the first suffix that may be free.
+    next_suffix: FxHashMap<Name, u64>,
 }
 
 impl SymbolTable {
@@ -42,13 +44,12 @@ impl SymbolTable {
     }
 
     /// `stem` if it is free, and otherwise the first free one of `stem_0`, `stem_1` and so on.
-    pub fn fresh_name(&self, ctx: &Context, stem: &str) -> Name {
+    pub fn fresh_name(&mut self, ctx: &Context, stem: &str) -> Name {
         let mut name = ctx.name(stem);
-        for number in 0u64.. {
-            if self.get(name).is_none() {
-                break;
-            }
-            name = ctx.name(&format!("{stem}_{number}"));
+        let suffix = self.next_suffix.entry(name).or_default();
+        while self.ops.contains_key(&name) {
+            name = ctx.name(&format!("{stem}_{suffix}"));
+            *suffix += 1;
         }
         name
     }

@@ -44,7 +44,6 @@ fn name_of(character: char) -> Option<&'static str> {
         '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => "an invisible character",
         '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' => "a curly quote",
         '\u{2010}'..='\u{2015}' | '\u{2212}' => "a typographic dash",
-        '\u{fffd}' => "a byte that is not UTF-8",
         _ if character.is_control() => "a control character",
         _ if !character.is_ascii() => "a character outside ASCII",
         _ => return None,
@@ -157,6 +156,12 @@ impl<'a> Parser<'a> {
         let Some(first) = self.text[self.position..].chars().next() else { return "the end of the file".into() };
         if let Some(name) = name_of(first) {
             return format!("{name} (U+{:04X})", u32::from(first));
+        }
+        // Readers of files put the escape in place of such a byte.
+        if let [b'\\', high @ (b'8' | b'9' | b'A'..=b'F'), low, ..] = self.text.as_bytes()[self.position..]
+            && low.is_ascii_hexdigit()
+        {
+            return format!("a byte that is not UTF-8 (0x{}{})", char::from(high), char::from(low));
         }
         let is_word = is(self.peek(), KEYWORD_PART) || "%^@#!".contains(first);
         let end = if is_word { self.scan(self.position + 1, |byte| is(byte, KEYWORD_PART)) } else { self.position + 1 };

@@ -1,0 +1,104 @@
+//! What a pass can reach beyond its own body, and running work on nested bodies in parallel.
+
+use terrace_ir::decl::Traits;
+use terrace_ir::{Body, Builder, Context, Name, Op, Result, Symbols, parallel};
+
+use super::symbol_edits::{Placement, SymbolEdits};
+
+type Work<'w> = &'w (dyn Fn(&mut PassContext<'_>, &mut Body) -> Result<()> + Sync);
+
+/// A pass's view of the module around its body. It reads other symbols from a snapshot and queues new ones, which are
+/// merged in source order; so functions need no lock, and the output does not depend on the number of threads.
+pub struct PassContext<'a> {
+    pub ctx: &'a Context,
+    symbols: Option<&'a Symbols<'a>>,
+    edits: SymbolEdits,
+}
+
+fn is_symbol_table(body: &Body) -> bool {
+    body.has_trait(body.root(), Traits::SYMBOL_TABLE)
+}
+
+impl<'a> PassContext<'a> {
+    /// A context for working on a top-level module.
+    pub fn new(ctx: &'a Context) -> Self {
+        Self { ctx, symbols: None, edits: SymbolEdits::default() }
+    }
+
+    /// The symbols of the module around this body, as they were when the work began: their attributes, but not the
+    /// bodies of those being worked on. None if this body is itself a module.
+    pub fn symbols(&self) -> Option<&'a Symbols<'a>> {
+        self.symbols
+    }
+
+    /// Makes sure that the module has a symbol of this name. If it has none, `build` is called to make it, and it is
+    /// put at the module's start.
+    pub fn declare(&mut self, name: Name, build: impl FnOnce(&mut Builder<'_>)) {
+        self.declare_at(name, Placement::Start, build);
+    }
+
+    /// As [`Self::declare`], but the symbol is put right after this body's op.
+    pub fn declare_next(&mut self, name: Name, build: impl FnOnce(&mut Builder<'_>)) {
+        self.declare_at(name, Placement::AfterRequester, build);
+    }
+
+    fn declare_at(&mut self, name: Name, placement: Placement, build: impl FnOnce(&mut Builder<'_>)) {
+        if self.symbols.is_none_or(|symbols| symbols.get(name).is_none()) {
+            self.edits.add(self.ctx, name, None, placement, build);
+        }
+    }
+
+    /// Adds a symbol at the module's start, under a name of its own: `stem`, or `stem_0` and so on. `build` gets a
+    /// provisional name, which is also returned; `@name` attributes of it are corrected when the symbol is merged.
+    pub fn define_unique(&mut self, stem: &str, build: impl FnOnce(&mut Builder<'_>, Name)) -> Name {
+        let name = SymbolEdits::provisional_name(self.ctx, stem);
+        self.edits.add(self.ctx, name, Some(stem), Placement::Start, |b| build(b, name));
+        name
+    }
+
+    /// Does `work` on every body inside this one, in parallel, and then on this one.
+    pub fn for_each_body(&mut self, body: &mut Body, work: Work<'_>) -> Result<()> {
+        self.for_each_inner(body, &body.isolated_ops(), &|cx, inner| cx.for_each_body(inner, work))?;
+        work(self, body)?;
+        self.merge_own_edits(body);
+        Ok(())
+    }
+
+    /// Does `work` on the bodies of these isolated ops, in parallel. The first error in their order is returned.
+    pub fn for_each_inner(&mut self, body: &mut Body, ops: &[Op], work: Work<'_>) -> Result<()> {
+        if ops.is_empty() {
+            return Ok(());
+        }
+        let ctx = self.ctx;
+        let taken: Vec<_> = ops.iter().filter_map(|&op| Some((op, body.take_inner(op)?))).collect();
+        let weight = taken.iter().map(|(_, inner)| inner.weight()).sum();
+        let own_symbols = is_symbol_table(body).then(|| Symbols::new(ctx, body, body.root()));
+        let symbols = own_symbols.as_ref().or(self.symbols);
+        let done = parallel::map(ctx, weight, taken, |(op, mut inner)| {
+            let symbols = symbols.filter(|_| !is_symbol_table(&inner));
+            let mut cx = PassContext { ctx, symbols, edits: SymbolEdits::default() };
+            let result = work(&mut cx, &mut inner);
+            cx.merge_own_edits(&mut inner);
+            (op, inner, cx.edits, result)
+        });
+        let (mut outcome, mut queued) = (Ok(()), Vec::new());
+        for (op, inner, edits, result) in done {
+            body.put_inner(op, inner);
+            outcome = outcome.and(result);
+            queued.extend((!edits.is_empty()).then_some((Some(op), edits)));
+        }
+        if is_symbol_table(body) {
+            SymbolEdits::merge(ctx, body, queued);
+        } else {
+            queued.into_iter().for_each(|(_, edits)| self.edits.append(ctx, edits));
+        }
+        outcome
+    }
+
+    /// A module takes in the symbols that work on its own ops has asked for.
+    pub(super) fn merge_own_edits(&mut self, body: &mut Body) {
+        if !self.edits.is_empty() && is_symbol_table(body) {
+            SymbolEdits::merge(self.ctx, body, vec![(None, std::mem::take(&mut self.edits))]);
+        }
+    }
+}

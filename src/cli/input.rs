@@ -1,0 +1,70 @@
+//! Reading the input file.
+
+use std::fmt::Write;
+use std::io::Read;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clap::Args;
+use terrace::ir::{self, Body, Context, ParseOptions, SourceId};
+
+use super::{Failure, Outcome};
+
+#[derive(Args)]
+pub struct Input {
+    /// The input; '-' is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// Carry ops, types and attributes of unknown dialects through unchecked
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+
+    /// Compile on one thread; the output is the same
+    #[arg(long)]
+    mlir_disable_threading: bool,
+}
+
+impl Input {
+    /// Reads the file into the context.
+    pub fn load(&self, ctx: &mut Context) -> Outcome<SourceId> {
+        ctx.set_threading(!self.mlir_disable_threading);
+        let (name, bytes) = if self.file.as_os_str() == "-" {
+            let mut bytes = Vec::new();
+            ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        } else {
+            (self.file.display().to_string(), std::fs::read(&self.file))
+        };
+        let bytes = bytes.map_err(|error| Failure::Error(format!("cannot read '{name}': {error}")))?;
+        if bytes.starts_with(b"ML\xefR") {
+            return Err(Failure::Error(format!(
+                "'{name}' is MLIR bytecode; 'mlir-opt {name} -o text.mlir' turns it into text"
+            )));
+        }
+        Ok(ctx.add_source(name, decode(bytes)))
+    }
+
+    /// Parses and verifies a part of the file.
+    pub fn parse(&self, ctx: &Context, source: SourceId, part: Range<usize>) -> ir::Result<Body> {
+        let options = ParseOptions::default().allow_unregistered(self.allow_unregistered_dialect);
+        let module = ir::parse_range(ctx, source, part, options)?;
+        ir::verify(ctx, &module).map(|()| module)
+    }
+}
+
+/// UTF-8, or UTF-16 with a byte order mark. A byte that is not UTF-8 becomes its `\XX` escape, which keeps its value
+/// in a string and is harmless in a comment.
+fn decode(bytes: Vec<u8>) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit));
+    match bytes[..] {
+        [0xFF, 0xFE, ..] => String::from_utf16_lossy(&utf16(u16::from_le_bytes)),
+        [0xFE, 0xFF, ..] => String::from_utf16_lossy(&utf16(u16::from_be_bytes)),
+        _ => String::from_utf8(bytes).unwrap_or_else(|error| {
+            error.as_bytes().utf8_chunks().fold(String::new(), |mut text, chunk| {
+                text.push_str(chunk.valid());
+                chunk.invalid().iter().for_each(|byte| write!(text, "\\{byte:02X}").unwrap_or_default());
+                text
+            })
+        }),
+    }
+}

@@ -1,0 +1,77 @@
+//! The command line. Exit status: 0 on success, 1 after a diagnostic or a fault in the program, 2 on wrong usage.
+
+mod arguments;
+mod input;
+mod opt;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use terrace::ir::{Context, Diagnostic};
+use terrace::passes::{PipelineError, Registry};
+
+/// MLIR's path from structured IR to running code. Flags are MLIR's, with one dash or two.
+#[derive(Parser)]
+#[command(name = "terrace", bin_name = "terrace", version, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Verify, transform and print IR, as mlir-opt does
+    Opt(opt::Opt),
+}
+
+/// Why a command stops.
+enum Failure {
+    Diagnostic(Diagnostic),
+    /// A problem with no place in the source, such as a file that cannot be read.
+    Error(String),
+    Usage(String),
+    /// The errors have been shown already.
+    Reported,
+    /// Whoever was reading the output has stopped, as `head` does.
+    OutputClosed,
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Diagnostic(diagnostic)
+    }
+}
+
+impl From<PipelineError> for Failure {
+    fn from(error: PipelineError) -> Self {
+        Self::Usage(error.to_string())
+    }
+}
+
+impl Failure {
+    fn report(self, ctx: &Context) -> ExitCode {
+        let (text, status) = match self {
+            Self::Diagnostic(diagnostic) => (diagnostic.render(ctx), 1),
+            Self::Error(message) => (format!("error: {message}\n"), 1),
+            Self::Usage(message) => (format!("error: {message}\n"), 2),
+            Self::Reported => (String::new(), 1),
+            Self::OutputClosed => (String::new(), 0),
+        };
+        output::to_stderr(&text);
+        status.into()
+    }
+}
+
+pub fn main() -> ExitCode {
+    let (registry, mut ctx) = (Registry::new(), terrace::context());
+    let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
+        Command::Opt(command) => command.execute(&mut ctx, &registry, &passes),
+    });
+    let status = outcome.map_or_else(|failure| failure.report(&ctx), |()| ExitCode::SUCCESS);
+    // The process is about to end, which frees memory faster than dropping does.
+    std::mem::forget(ctx);
+    status
+}

@@ -1,0 +1,77 @@
+//! Writing the output, so that a file is replaced only on success.
+
+use std::fmt;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::{Failure, Outcome};
+
+#[derive(Args)]
+pub struct Output {
+    /// The output; '-' is standard output
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+}
+
+/// There is nowhere to report a failure of this.
+pub fn to_stderr(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Lets the printers, which know no I/O, write to a stream, and keeps the error that they cannot carry.
+struct TextSink<'a> {
+    stream: &'a mut dyn Write,
+    error: Option<io::Error>,
+}
+
+impl fmt::Write for TextSink<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.stream.write_all(text.as_bytes()).map_err(|error| {
+            self.error.get_or_insert(error);
+            fmt::Error
+        })
+    }
+}
+
+impl Output {
+    /// Runs `produce`, which need not look at errors in writing.
+    pub fn write(&self, produce: impl FnOnce(&mut dyn fmt::Write) -> Outcome) -> Outcome {
+        let fill = |stream: &mut dyn Write| {
+            let mut sink = TextSink { stream, error: None };
+            let outcome = produce(&mut sink);
+            sink.error.map_or_else(|| sink.stream.flush(), Err).map_err(|error| self.failure(error))?;
+            outcome
+        };
+        if self.output.as_os_str() == "-" {
+            return fill(&mut io::stdout().lock());
+        }
+        // Follow a link, so that the file is replaced and not the link.
+        let path = self.output.canonicalize().unwrap_or_else(|_| self.output.clone());
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return fill(&mut std::fs::File::create(&path).map_err(|error| self.failure(error))?);
+        }
+        let mut draft = draft_beside(&path).map_err(|error| self.failure(error))?;
+        fill(draft.as_file_mut())?;
+        draft.persist(&path).map(drop).map_err(|error| self.failure(error.error))
+    }
+
+    fn failure(&self, error: io::Error) -> Failure {
+        match error.kind() {
+            ErrorKind::BrokenPipe => Failure::OutputClosed,
+            _ if self.output.as_os_str() == "-" => Failure::Error(format!("cannot write the output: {error}")),
+            _ => Failure::Error(format!("cannot write '{}': {error}", self.output.display())),
+        }
+    }
+}
+
+/// A temporary file in the same folder, with the permissions that `path` has or that a new file would get.
+fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    if let Ok(old) = path.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(draft)
+}
