@@ -1,19 +1,25 @@
 //! Terrace's dialects above the LLVM dialect: their ops, syntax, checks and folds. Rewrites are in `terrace-passes`.
 
+pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod func;
+pub mod memref;
 pub mod mixed;
+pub mod reassociation;
 pub mod scf;
+pub mod slice;
 pub mod ub;
 
 use terrace_ir::Context;
 
 /// Registers every dialect of this crate.
 pub fn register(ctx: &mut Context) {
+    ctx.register(&affine::DIALECT);
     ctx.register(&arith::DIALECT);
     ctx.register(&cf::DIALECT);
     ctx.register(&func::DIALECT);
+    ctx.register(&memref::DIALECT);
     ctx.register(&scf::DIALECT);
     ctx.register(&ub::DIALECT);
 }

@@ -48,6 +48,14 @@ impl Extent {
         constant.filter(|&constant| constant != DYNAMIC).map_or(self, Self::Constant)
     }
 
+    /// The value, or a new constant op.
+    pub fn into_value(self, b: &mut Builder<'_>) -> Value {
+        match self {
+            Self::Constant(constant) => crate::arith::Constant::index(b, constant),
+            Self::Value(value) => value,
+        }
+    }
+
     /// What an op with an `index` result folds to.
     pub fn into_folded(self, ctx: &Context) -> Folded {
         match self {

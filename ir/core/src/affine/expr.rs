@@ -29,6 +29,7 @@ pub struct Binary {
     lhs: AffineExpr,
     rhs: AffineExpr,
     depth: u32,
+    size: u32,
     symbolic: bool,
 }
 
@@ -46,7 +47,7 @@ pub fn ceil_div(a: i64, b: i64) -> Option<i64> {
     Some(quotient + i64::from(a % b != 0 && (a < 0) == (b < 0)))
 }
 
-fn gcd(a: u64, b: u64) -> u64 {
+pub(super) fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
@@ -97,7 +98,8 @@ impl AffineExpr {
 
     fn node(op: AffineOp, lhs: Self, rhs: Self) -> Self {
         let (depth, symbolic) = (lhs.depth().max(rhs.depth()) + 1, lhs.is_symbolic() && rhs.is_symbolic());
-        Self::Binary(Arc::new(Binary { op, lhs, rhs, depth, symbolic }))
+        let size = lhs.size().saturating_add(rhs.size());
+        Self::Binary(Arc::new(Binary { op, lhs, rhs, depth, size, symbolic }))
     }
 
     pub fn floor_div(self, rhs: impl Into<Self>) -> Self {
@@ -131,6 +133,26 @@ impl AffineExpr {
         if let Self::Binary(node) = self { node.depth } else { 0 }
     }
 
+    /// How many dimensions, symbols and constants it takes to write it out.
+    pub fn size(&self) -> u32 {
+        if let Self::Binary(node) = self { node.size } else { 1 }
+    }
+
+    /// Whether the parser would accept it: each product has a symbolic factor, and each divisor is symbolic.
+    pub fn is_well_formed(&self) -> bool {
+        self.as_binary().is_none_or(|(op, lhs, rhs)| {
+            let is_allowed = op == AffineOp::Add || rhs.is_symbolic() || (op == AffineOp::Mul && lhs.is_symbolic());
+            is_allowed && lhs.is_well_formed() && rhs.is_well_formed()
+        })
+    }
+
+    /// Whether it multiplies and divides only by constants.
+    pub fn is_pure(&self) -> bool {
+        self.as_binary().is_none_or(|(op, lhs, rhs)| {
+            lhs.is_pure() && if op == AffineOp::Add { rhs.is_pure() } else { rhs.as_constant().is_some() }
+        })
+    }
+
     /// Whether it mentions no dimension.
     pub fn is_symbolic(&self) -> bool {
         match self {
@@ -156,6 +178,14 @@ impl AffineExpr {
 
     pub fn is_multiple_of(&self, factor: i64) -> bool {
         self.known_divisor().is_multiple_of(factor.unsigned_abs())
+    }
+
+    /// The value, given those of the dimensions and symbols. None if one is unknown, or a step is undefined or overflows.
+    pub fn evaluate(&self, input: &impl Fn(&Self) -> Option<i64>) -> Option<i64> {
+        match self.as_binary() {
+            Some((op, lhs, rhs)) => op.evaluate(lhs.evaluate(input)?, rhs.evaluate(input)?),
+            None => self.as_constant().or_else(|| input(self)),
+        }
     }
 
     /// Calls `visit` on every dimension, symbol and constant, from left to right.

@@ -1,6 +1,7 @@
 //! Affine expressions, maps and integer sets.
 
 mod expr;
+mod simplify;
 
 pub use expr::{AffineExpr, AffineOp, ceil_div, floor_div};
 
@@ -24,6 +25,30 @@ impl AffineMap {
     /// The number of operands it takes: dimensions, then symbols.
     pub fn inputs(&self) -> usize {
         self.dims as usize + self.symbols as usize
+    }
+
+    /// Which operand an expression is, if it is a plain dimension or symbol.
+    pub fn position_of(&self, expr: &AffineExpr) -> Option<usize> {
+        match *expr {
+            AffineExpr::Dim(index) => Some(index as usize),
+            AffineExpr::Symbol(index) => Some(self.dims as usize + index as usize),
+            _ => None,
+        }
+    }
+
+    /// The map with each result [simplified](AffineExpr::simplified).
+    #[must_use]
+    pub fn simplified(&self) -> Self {
+        Self::new(self.dims, self.symbols, self.results.iter().map(AffineExpr::simplified))
+    }
+
+    /// The map that applies `inner` and then this one. It takes this one's symbols, and then those of `inner`.
+    #[must_use]
+    pub fn compose(&self, inner: &Self) -> Self {
+        let symbols: Vec<_> = (0..inner.symbols).map(|index| AffineExpr::Symbol(self.symbols + index)).collect();
+        let dims: Vec<_> = inner.results.iter().map(|result| result.substitute(&[], &symbols)).collect();
+        let results = self.results.iter().map(|result| result.substitute(&dims, &[]));
+        Self::new(inner.dims, self.symbols + inner.symbols, results)
     }
 
     /// Whether result `i` is dimension `i`, for all dimensions. Unused symbols do not count.

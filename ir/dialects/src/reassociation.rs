@@ -1,0 +1,82 @@
+//! Reassociations, such as `[[0, 1], [2]]`: which dimensions of an expanded shape make up each of a collapsed one.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use terrace_ir::decl::prelude::*;
+use terrace_ir::{DYNAMIC, Dims};
+
+use crate::mixed::count_dynamic;
+
+/// For each collapsed dimension, its expanded ones. A shape of ones collapses to rank 0 with no groups at all.
+pub type Groups = SmallVec<[Range<usize>; 4]>;
+
+fn decode(ctx: &Context, attr: Attr) -> Option<Groups> {
+    let mut next = 0;
+    let group = |group: &Attr| {
+        let start = next;
+        for &dim in group.as_array(ctx)? {
+            next += usize::try_from(I64Attr::decode(ctx, dim)?).is_ok_and(|dim| dim == next).then_some(1)?;
+        }
+        (next > start).then_some(start..next)
+    };
+    attr.as_array(ctx)?.iter().map(group).collect()
+}
+
+fn encode(ctx: &Context, groups: Groups) -> Attr {
+    let group = |dims: Range<usize>| ctx.array(&dims.map(|dim| ctx.int(Type::I64, dim as i64)).collect::<Vec<_>>());
+    ctx.array(&groups.into_iter().map(group).collect::<Vec<_>>())
+}
+
+attr_value!(pub Reassociation: Groups = "groups of dimensions that count up from 0, such as [[0, 1], [2]]",
+    |ctx, attr| decode(ctx, attr), |groups| encode(ctx, groups));
+
+/// The product of sizes or strides: [`DYNAMIC`] if one is, or if it does not fit.
+pub fn product(factors: &[i64]) -> i64 {
+    let times = |product: i64, &factor: &i64| product.checked_mul(factor).filter(|_| factor != DYNAMIC);
+    factors.iter().try_fold(1, times).unwrap_or(DYNAMIC)
+}
+
+pub fn collapse(expanded: &[i64], groups: &Groups) -> Dims {
+    groups.iter().map(|group| product(&expanded[group.clone()])).collect()
+}
+
+/// Checks that the groups turn one shape into the other.
+pub fn verify(body: &Body, op: impl Into<Op>, collapsed: &[i64], expanded: &[i64], groups: &Groups) -> Result<()> {
+    let (op, low, high) = (op.into(), collapsed.len(), expanded.len());
+    ensure!(low <= high, body, op, "has a collapsed type of rank {low}, above the expanded type's {high}");
+    ensure!(groups.len() == low, body, op, "needs {} of dimensions, but has {}", plural(low, "group"), groups.len());
+    let Some(last) = groups.last() else {
+        ensure!(expanded.iter().all(|&size| size == 1), body, op, "needs every size to be 1 to reshape rank 0");
+        return Ok(());
+    };
+    ensure!(last.end == high, body, op, "groups {}, but the expanded type has {high}", plural(last.end, "dimension"));
+    let text = |size: i64| if size == DYNAMIC { "?".into() } else { size.to_string() };
+    for (dim, (&found, group)) in collapsed.iter().zip(groups).enumerate() {
+        let sizes = &expanded[group.clone()];
+        let wanted = product(sizes);
+        ensure!(wanted != DYNAMIC || count_dynamic(sizes) > 0, body, op, "has too many elements in group {dim}");
+        let [found_text, wanted_text] = [found, wanted].map(|size| move || text(size));
+        ensure!(
+            found == wanted,
+            body,
+            op,
+            "needs collapsed dimension {dim} to have its group's size, {}, not {}",
+            wanted_text(),
+            found_text()
+        );
+    }
+    Ok(())
+}
+
+/// The groups of two reshapes in one: `coarse` groups the dimensions that `fine` collapses to.
+pub fn compose(coarse: &Groups, fine: &Groups) -> Groups {
+    coarse.iter().map(|group| fine[group.start].start..fine[group.end - 1].end).collect()
+}
+
+/// Given two ways to collapse one shape, how the result of `fine` collapses to that of `coarse`, if it does.
+pub fn between(coarse: &Groups, fine: &Groups) -> Option<Groups> {
+    let position = |bound: usize| fine.iter().position(|group| group.end == bound).map(|index| index + 1);
+    let mut start = 0;
+    coarse.iter().map(|group| position(group.end).map(|end| std::mem::replace(&mut start, end)..end)).collect()
+}
