@@ -113,7 +113,13 @@ fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     state.set_attr(ctx, "sym_name", p.symbol_name()?.into());
     let signature = function::parse_signature(p, state, false)?;
     state.set_attr(ctx, "function_type", ctx.type_attr(ctx.function_type(&signature.inputs, &signature.results)));
+    let (dictionary, visibility) = (p.position(), state.attr(ctx, "sym_visibility"));
     p.keyword_attr_dict(state)?;
+    if state.attr(ctx, "sym_visibility") != visibility {
+        return Err(
+            p.error_at(dictionary, "a function's visibility stands before its name, as in 'func.func private @f'")
+        );
+    }
     function::parse_body(p, state, &signature)
 }
 

@@ -25,7 +25,10 @@ pub use state::OpState;
 pub use uses::Use;
 
 use crate::decl::OpDef;
-use crate::{Attr, Loc, Type};
+use crate::{Attr, Loc, Name, Type};
+
+/// Named groups of keys, each with a string or a boolean.
+pub(crate) type ExternalResources = Vec<(String, Vec<(Name, Attr)>)>;
 
 /// The end of a use list, and the absence of [`Extra`].
 const NONE: u32 = u32::MAX;
@@ -159,7 +162,7 @@ pub struct Body {
     /// The ops that edits have touched, while someone is watching.
     journal: Option<Vec<Op>>,
     /// A file's `external_resources`, which are carried from its parser to its printer.
-    pub(crate) external_resources: Vec<(String, Vec<(String, String)>)>,
+    pub(crate) external_resources: ExternalResources,
 }
 
 impl Body {

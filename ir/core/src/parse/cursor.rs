@@ -85,6 +85,7 @@ impl<'a> Parser<'a> {
         loop {
             match self.byte_at(end) {
                 b' ' | b'\n' | b'\t' | b'\r' => end += 1,
+                0 if end < self.text.len() => end += 1,
                 b'/' if self.byte_at(end + 1) == b'/' => end = self.end_of_line(end),
                 _ => break,
             }

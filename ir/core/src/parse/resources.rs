@@ -1,10 +1,8 @@
 //! The `{-# ... #-}` section of a file.
 
 use super::Parser;
-use crate::{Blob, Resource, Result};
-
-/// Groups of entries, each with its key and value as written.
-type External = Vec<(String, Vec<(String, String)>)>;
+use crate::body::ExternalResources;
+use crate::{Attr, Blob, Name, Resource, Result};
 
 impl Parser<'_> {
     /// Reads the name of a resource.
@@ -14,7 +12,7 @@ impl Parser<'_> {
     }
 
     /// Reads what follows `{-#`.
-    pub(super) fn file_metadata(&mut self, external: &mut External) -> Result<()> {
+    pub(super) fn file_metadata(&mut self, external: &mut ExternalResources) -> Result<()> {
         let section = |p: &mut Self| {
             let is_external = p.one_of(&["dialect_resources", "external_resources"])? == 1;
             p.expect(":")?;
@@ -25,8 +23,12 @@ impl Parser<'_> {
                     external.push((group.to_owned(), p.list("{", "}", Self::external_entry)?.into_vec()));
                 } else if group == "builtin" {
                     p.list("{", "}", Self::blob_entry)?;
+                } else if p.ctx.dialect(group).is_some() {
+                    return Err(p.error_at(start, format!("the '{group}' dialect has no resources")));
                 } else {
-                    return Err(p.error_at(start, format!("only the builtin dialect has resources, not '{group}'")));
+                    // As in MLIR, those of an unregistered dialect are checked for form and not kept.
+                    p.require_unregistered_allowed(start, group)?;
+                    p.list("{", "}", Self::external_entry)?;
                 }
                 Ok(())
             })
@@ -37,19 +39,10 @@ impl Parser<'_> {
         self.expect("#-}")
     }
 
-    fn external_entry(&mut self) -> Result<(String, String)> {
-        let key = self.text_of(|p| p.keyword_or_string("a resource's name").map(drop))?;
+    fn external_entry(&mut self) -> Result<(Name, Attr)> {
+        let key = self.keyword_or_string("a resource's name")?;
         self.expect(":")?;
-        let value =
-            self.text_of(
-                |p| if p.at("\"") { p.string_bytes().map(drop) } else { p.one_of(&["true", "false"]).map(drop) },
-            )?;
-        Ok((key, value))
-    }
-
-    fn text_of(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
-        let start = self.position;
-        read(self).map(|()| self.text[start..self.previous_end].to_owned())
+        Ok((key, if self.at("\"") { self.string()?.into() } else { (self.one_of(&["false", "true"])? == 1).into() }))
     }
 
     fn blob_entry(&mut self) -> Result<()> {

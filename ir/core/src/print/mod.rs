@@ -292,7 +292,12 @@ impl<'a> Printer<'a> {
             self.write("  external_resources: {\n");
             self.separated(external, ",\n", |p, (group, entries)| {
                 writeln!(p, "    {group}: {{");
-                p.separated(entries, ",\n", |p, (key, value)| write!(p, "      {key}: {value}"));
+                p.separated(entries, ",\n", |p, &(key, value)| {
+                    p.write("      ");
+                    p.name(key);
+                    p.write(": ");
+                    p.attr(value);
+                });
                 p.write("\n    }");
             });
             self.write("\n  }\n");

@@ -38,7 +38,7 @@ pub struct MemRefType {
 /// An identity layout and memory space 0 are the same types as none.
 pub(super) fn drop_defaults(ctx: &Context, kind: &mut TypeKind) {
     if let TypeKind::MemRef(MemRefType { layout, .. }) = kind {
-        layout.take_if(|layout| layout.as_affine_map(ctx).is_some_and(|map| map.is_identity() && map.symbols == 0));
+        layout.take_if(|layout| layout.as_affine_map(ctx).is_some_and(AffineMap::is_identity));
     }
     if let TypeKind::MemRef(MemRefType { space, .. }) | TypeKind::UnrankedMemRef { space, .. } = kind {
         space.take_if(|space| space.as_int(ctx).is_some_and(crate::ApInt::is_zero));
