@@ -1,0 +1,82 @@
+//! Installing what the tests, the wasm32 build and the benchmarks need.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use crate::shell::{cargo, is_installed, output_of, root, run, target_dir};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+/// conda-forge has no build of the wasm32 target for the project's own Rust version; this is the nearest.
+const CONDA_RUST: &str = "1.96.0";
+
+/// The versions of clang that the LLVM back end works with, newest first.
+const CLANG_VERSIONS: [u32; 7] = [22, 21, 20, 19, 18, 17, 16];
+
+fn apt_get(arguments: &[&str]) -> Result<()> {
+    let is_root = output_of(Command::new("id").arg("-u")).is_some_and(|id| id == "0");
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    run(command
+        .args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", "-qq", "--no-install-recommends"])
+        .args(arguments))
+}
+
+fn update_packages(wanted: &str) -> Result<()> {
+    if !is_installed("apt-get") {
+        bail!("install {wanted} and put it on PATH; only apt-get systems are set up automatically");
+    }
+    eprintln!("Installing {wanted}");
+    apt_get(&["update"])
+}
+
+fn is_usable_clang(program: &str) -> bool {
+    let version = output_of(Command::new(program).arg("-dumpversion"));
+    version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 16)
+}
+
+/// The tests run every program through the LLVM back end too.
+pub fn ensure_clang() -> Result<()> {
+    let versioned = CLANG_VERSIONS.map(|version| format!("clang-{version}"));
+    let chosen = std::env::var("TERRACE_CLANG").into_iter().chain(["clang".to_owned()]);
+    if chosen.chain(versioned.clone()).any(|program| is_usable_clang(&program)) {
+        return Ok(());
+    }
+    update_packages("clang 16 or newer")?;
+    let is_offered = |package: &&String| output_of(Command::new("apt-cache").args(["show", package])).is_some();
+    apt_get(&["install", versioned.iter().find(is_offered).context("apt-get offers no clang 16 or newer")?])
+}
+
+/// The benchmarks run MLIR 22 beside Terrace, under GNU time.
+pub fn ensure_mlir() -> Result<()> {
+    if ["mlir-opt-22", "mlir-runner-22", "llvm-config-22", "time"].into_iter().all(is_installed) {
+        return Ok(());
+    }
+    update_packages("MLIR 22 and GNU time")?;
+    apt_get(&["install", "mlir-22-tools", "libmlir-22", "llvm-22", "time"])
+}
+
+/// A cargo that can build for wasm32: the usual one, or where rustup cannot add the target, one from conda-forge.
+pub fn cargo_with_wasm_target() -> Result<Command> {
+    let libraries = output_of(Command::new("rustc").args(["--print", "target-libdir", "--target", WASM_TARGET]));
+    let prefix = target_dir().join("wasm-toolchain");
+    if !prefix.join("bin/cargo").exists() {
+        if libraries.is_some_and(|folder| Path::new(&folder).exists())
+            || output_of(Command::new("rustup").args(["target", "add", WASM_TARGET])).is_some()
+        {
+            return Ok(cargo());
+        }
+        let packages = [format!("rust={CONDA_RUST}"), format!("rust-std-{WASM_TARGET}={CONDA_RUST}")];
+        let mut create = Command::new("micromamba");
+        run(create.args(["create", "--yes", "--quiet", "-c", "conda-forge", "-p"]).arg(&prefix).args(packages))
+            .with_context(|| format!("neither rustup nor micromamba could install the {WASM_TARGET} target"))?;
+    }
+    let mut command = Command::new(prefix.join("bin/cargo"));
+    // Its own target folder, so that two compilers do not keep rebuilding each other's macros.
+    command
+        .current_dir(root())
+        .env("RUSTC", prefix.join("bin/rustc"))
+        .env("CARGO_TARGET_DIR", target_dir().join("wasm"));
+    Ok(command)
+}
