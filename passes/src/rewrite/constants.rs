@@ -11,9 +11,12 @@ fn own_home(body: &Body, op: Op) -> bool {
     body.has_trait(op, Traits::ISOLATED) || !body.def(op).is_registered()
 }
 
+/// A constant's op, value, other attributes and type.
+type Key = (&'static OpDef, Option<Attr>, Option<Attr>, Type);
+
 #[derive(Default)]
 struct Pool {
-    known: FxHashMap<(&'static OpDef, Option<Attr>, Option<Attr>, Type), Op>,
+    known: FxHashMap<Key, Op>,
     /// The last of the run of pooled constants that the home block starts with.
     last: Option<Op>,
 }

@@ -107,7 +107,8 @@ impl<'a> Parser<'a> {
             let at = self.position;
             let Some((token, op)) = OPERATORS.into_iter().find(|(token, _)| self.eat(token)) else { return Ok(term) };
             let rhs = self.affine_factor(leaf)?;
-            if !rhs.is_symbolic() && !(op == AffineOp::Mul && term.is_symbolic()) {
+            let is_affine = rhs.is_symbolic() || (op == AffineOp::Mul && term.is_symbolic());
+            if !is_affine {
                 let side = if op == AffineOp::Mul { "one side" } else { "the right side" };
                 return Err(
                     self.error_at(at, format!("this is not affine: {side} of '{token}' must be free of dimensions"))
