@@ -1,9 +1,43 @@
 //! Terrace's LLVM dialect: what every other dialect lowers to, and all that the back ends read.
+//!
+//! Ops, types and attributes are at the top level, and intrinsics in [`intr`]. [`build`] has short ways to create the
+//! ops that lowerings need most, and [`DataLayout`] gives sizes and alignments.
 
+mod attrs;
+pub mod build;
+pub mod intr;
+mod layout;
+mod ops;
+mod types;
+
+pub use attrs::*;
+pub use layout::{Alignment, DataLayout, PointerLayout};
+pub use ops::*;
 use terrace_ir::Context;
 use terrace_ir::decl::Dialect;
+pub use types::*;
 
-pub static DIALECT: Dialect = Dialect::new("llvm");
+pub static DIALECT: Dialect = Dialect {
+    ops: &[
+        ops::aggregates::OPS,
+        ops::arithmetic::OPS,
+        ops::calls::OPS,
+        ops::constants::OPS,
+        ops::control::OPS,
+        ops::function::OPS,
+        ops::globals::OPS,
+        ops::memory::OPS,
+        intr::math::OPS,
+        intr::memory::OPS,
+        intr::predicated::OPS,
+        intr::system::OPS,
+        intr::vector::OPS,
+    ],
+    types: &[types::TYPES],
+    attrs: &[attrs::enums::ATTRS, attrs::metadata::ATTRS, attrs::symbols::ATTRS],
+    materialize_constant: Some(ops::constants::materialize),
+    ..Dialect::new("llvm")
+};
 
 /// Registers the dialects of this crate.
 pub fn register(ctx: &mut Context) {

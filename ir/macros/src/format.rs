@@ -130,6 +130,11 @@ impl<'a> Compiler<'a> {
     fn field_list(&mut self) -> Step<Vec<Field>> {
         let mut fields = Vec::new();
         while self.rest.starts_with(is_word) {
+            // A directive whose last argument is `attrs` reads and prints the other attributes itself.
+            if self.rest.starts_with("attrs)") {
+                self.has_attrs = self.eat("attrs");
+                break;
+            }
             fields.push(self.field()?);
             self.eat(", ");
         }

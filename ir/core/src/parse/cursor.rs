@@ -130,6 +130,16 @@ impl<'a> Parser<'a> {
         found
     }
 
+    /// As [`Self::eat`], but only if `follows` holds for the text after the token.
+    pub fn eat_if_before(&mut self, token: &str, follows: impl FnOnce(&Self) -> bool) -> bool {
+        let before = (self.position, self.previous_end);
+        let found = self.eat(token) && follows(self);
+        if !found {
+            (self.position, self.previous_end) = before;
+        }
+        found
+    }
+
     /// Reads this punctuation or keyword.
     #[inline]
     pub fn expect(&mut self, token: &str) -> Result<()> {
