@@ -2,5 +2,12 @@
 
 use crate::PassDef;
 
-pub(crate) const PASSES: &[&PassDef] =
-    &[&crate::canonicalize::PASS, &crate::transforms::cse::PASS, &crate::transforms::reconcile_casts::PASS];
+pub(crate) const PASSES: &[&PassDef] = &[
+    &crate::canonicalize::PASS,
+    &crate::transforms::cse::PASS,
+    &crate::transforms::reconcile_casts::PASS,
+    &crate::lower::scf_to_cf::PASS,
+    &crate::transforms::parallel_loops::FORALL_TO_FOR,
+    &crate::transforms::parallel_loops::FORALL_TO_PARALLEL,
+    &crate::transforms::parallel_loops::PARALLEL_TO_FOR,
+];

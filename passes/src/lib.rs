@@ -12,6 +12,7 @@
 mod builtin_passes;
 mod canonicalize;
 mod convert;
+mod lower;
 mod manager;
 mod rewrite;
 mod transforms;

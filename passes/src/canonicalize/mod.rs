@@ -1,12 +1,16 @@
 //! `--canonicalize`, and the patterns that each dialect gives it.
 
+mod cf;
+mod func;
+mod scf;
+
 use crate::OptionKind::{Bool, Choice, Int};
 use crate::{
     GreedyConfig, OptionDef, Options, Pass, PassDef, Patterns, RegionSimplification, Registry, pass, rewrite_greedily,
 };
 
 /// One entry for each dialect.
-pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[];
+pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[cf::patterns, func::patterns, scf::patterns];
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "canonicalize",

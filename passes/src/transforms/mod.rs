@@ -2,4 +2,5 @@
 
 pub(crate) mod cse;
 pub(crate) mod equivalence;
+pub(crate) mod parallel_loops;
 pub(crate) mod reconcile_casts;

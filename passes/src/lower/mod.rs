@@ -1,0 +1,3 @@
+//! Passes that rewrite ops to those of lower dialects.
+
+pub(crate) mod scf_to_cf;
