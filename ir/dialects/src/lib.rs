@@ -3,13 +3,17 @@
 pub mod affine;
 pub mod arith;
 pub mod cf;
+mod elementwise;
 pub mod func;
+pub mod index;
+pub mod math;
 pub mod memref;
 pub mod mixed;
 pub mod reassociation;
 pub mod scf;
 pub mod slice;
 pub mod ub;
+pub mod vector;
 
 use terrace_ir::Context;
 
@@ -20,6 +24,9 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&cf::DIALECT);
     ctx.register(&func::DIALECT);
     ctx.register(&memref::DIALECT);
+    ctx.register(&index::DIALECT);
+    ctx.register(&math::DIALECT);
     ctx.register(&scf::DIALECT);
     ctx.register(&ub::DIALECT);
+    ctx.register(&vector::DIALECT);
 }

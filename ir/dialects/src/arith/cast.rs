@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
+use terrace_ir::FloatKind;
 use terrace_ir::decl::prelude::*;
 
+use super::fold::cast as fold;
 use super::{DIALECT, FastMathAttr, Overflow, OverflowAttr, RoundingMode};
 
 const FIXED_INT_LIKE: TypeConstraint =
@@ -43,22 +45,24 @@ ops! {
     template Scaled { operands: { scale: FLOAT_LIKE } }
 
     /// Widens an integer with copies of its sign.
-    ExtSI = "arith.extsi": Cast + IntToInt { verify: verify_wider }
+    ExtSI = "arith.extsi": Cast + IntToInt { verify: verify_wider, fold: fold::resize(true) }
 
     /// Widens an integer with zeros.
-    ExtUI = "arith.extui": Cast + IntToInt { verify: verify_wider }
+    ExtUI = "arith.extui": Cast + IntToInt { verify: verify_wider, fold: fold::resize(false) }
 
     /// The low bits of an integer.
     TruncI = "arith.trunci": Cast + IntToInt {
         attrs: { overflowFlags: OverflowAttr = Overflow::NONE },
         format: " $input{ overflow$overflowFlags}%attrs : %type(input) to %type(result)",
         verify: verify_narrower,
+        fold: fold::truncate,
     }
 
     /// A float in a wider format.
     ExtF = "arith.extf": Cast + FloatToFloat {
         format: " $input{ fastmath$fastmath}%attrs : %type(input) to %type(result)",
         verify: verify_wider,
+        fold: fold::extend_float,
     }
 
     /// A float rounded to a narrower format: to nearest even, unless another mode is given.
@@ -66,6 +70,7 @@ ops! {
         attrs: { roundingmode?: RoundingMode },
         format: " $input{ $roundingmode}{ fastmath$fastmath}%attrs : %type(input) to %type(result)",
         verify: verify_narrower,
+        fold: fold::truncate_float,
     }
 
     /// Widens a float and multiplies it by the scale, taken as a power of two (`f8E8M0FNU`).
@@ -82,28 +87,41 @@ ops! {
     }
 
     /// The float nearest to a signed integer.
-    SIToFP = "arith.sitofp": Cast + IntToFloat;
+    SIToFP = "arith.sitofp": Cast + IntToFloat { fold: fold::int_to_float(true) }
 
     /// The float nearest to an unsigned integer.
-    UIToFP = "arith.uitofp": Cast + IntToFloat;
+    UIToFP = "arith.uitofp": Cast + IntToFloat { fold: fold::int_to_float(false) }
 
     /// Rounds a float towards zero, to a signed integer. If that does not fit, it gives poison.
-    FPToSI = "arith.fptosi": Cast + FloatToInt;
+    FPToSI = "arith.fptosi": Cast + FloatToInt { fold: fold::float_to_int(true) }
 
     /// Rounds a float towards zero, to an unsigned integer. If that does not fit, it gives poison.
-    FPToUI = "arith.fptoui": Cast + FloatToInt;
+    FPToUI = "arith.fptoui": Cast + FloatToInt { fold: fold::float_to_int(false) }
 
     /// Converts to or from `index`, widening with the sign.
-    IndexCast = "arith.index_cast": Cast + IndexToInt;
+    IndexCast = "arith.index_cast": Cast + IndexToInt { fold: fold::resize(true) }
 
     /// Converts to or from `index`, widening with zeros.
-    IndexCastUI = "arith.index_castui": Cast + IndexToInt;
+    IndexCastUI = "arith.index_castui": Cast + IndexToInt { fold: fold::resize(false) }
 
     /// The same bits as another type of the same width.
     Bitcast = "arith.bitcast": Cast {
         operands: { input: BITS_HOLDER },
         results: { result: BITS_HOLDER },
         verify: verify_same_width,
+        fold: fold::bitcast,
+    }
+}
+
+impl ExtF {
+    /// Whether every value of the input's format is one of the result's. More bits do not always make it so.
+    pub fn is_lossless(self, ctx: &Context, body: &Body) -> bool {
+        let [from, to] = input_and_result(body, self.0).map(|ty| ty.element_or_self(ctx).float_kind(ctx));
+        match to {
+            Some(FloatKind::F32 | FloatKind::F64 | FloatKind::F80 | FloatKind::F128 | FloatKind::BF16) => true,
+            Some(FloatKind::F16 | FloatKind::TF32) => from != Some(FloatKind::F8E8M0FNU),
+            _ => false,
+        }
     }
 }
 

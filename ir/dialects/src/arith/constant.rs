@@ -25,6 +25,7 @@ ops! {
         traits: [PURE, ELEMENTWISE],
         format: " $condition, $true_value, $false_value%attrs : %SELECT_TYPES(condition, true_value)",
         verify: verify_select,
+        fold: super::fold::select::select,
     }
 }
 

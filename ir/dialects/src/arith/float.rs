@@ -1,7 +1,11 @@
 //! Float arithmetic. It rounds to nearest, with ties to even.
 
+use std::cmp::Ordering;
+
+use terrace_ir::Float;
 use terrace_ir::decl::prelude::*;
 
+use super::fold::float as fold;
 use super::{CmpFPredicate, DIALECT, FastMath, FastMathAttr};
 
 ops! {
@@ -19,37 +23,38 @@ ops! {
     template Symmetric { traits: [COMMUTATIVE] }
 
     /// The sum of two floats.
-    AddF = "arith.addf": Relaxable + Binary + Symmetric;
+    AddF = "arith.addf": Relaxable + Binary + Symmetric { fold: fold::arithmetic(Float::add, Some(-0.0)) }
 
     /// The difference of two floats.
-    SubF = "arith.subf": Relaxable + Binary;
+    SubF = "arith.subf": Relaxable + Binary { fold: fold::arithmetic(Float::sub, Some(0.0)) }
 
     /// The product of two floats.
-    MulF = "arith.mulf": Relaxable + Binary + Symmetric;
+    MulF = "arith.mulf": Relaxable + Binary + Symmetric { fold: fold::mul }
 
     /// The quotient of two floats.
-    DivF = "arith.divf": Relaxable + Binary;
+    DivF = "arith.divf": Relaxable + Binary { fold: fold::arithmetic(Float::div, Some(1.0)) }
 
     /// The remainder of a division that rounds towards zero, as C's `fmod`.
-    RemF = "arith.remf": Relaxable + Binary;
+    RemF = "arith.remf": Relaxable + Binary { fold: fold::arithmetic(Float::rem, None) }
 
     /// The greater float, where -0 is below +0; a NaN if either is one.
-    MaximumF = "arith.maximumf": Relaxable + Binary + Symmetric;
+    MaximumF = "arith.maximumf": Relaxable + Binary + Symmetric { fold: fold::extreme(Ordering::Greater, false) }
 
     /// The lesser float, where -0 is below +0; a NaN if either is one.
-    MinimumF = "arith.minimumf": Relaxable + Binary + Symmetric;
+    MinimumF = "arith.minimumf": Relaxable + Binary + Symmetric { fold: fold::extreme(Ordering::Less, false) }
 
     /// The greater float; if one is a NaN, the other.
-    MaxNumF = "arith.maxnumf": Relaxable + Binary + Symmetric;
+    MaxNumF = "arith.maxnumf": Relaxable + Binary + Symmetric { fold: fold::extreme(Ordering::Greater, true) }
 
     /// The lesser float; if one is a NaN, the other.
-    MinNumF = "arith.minnumf": Relaxable + Binary + Symmetric;
+    MinNumF = "arith.minnumf": Relaxable + Binary + Symmetric { fold: fold::extreme(Ordering::Less, true) }
 
     /// A float with its sign flipped.
     NegF = "arith.negf": Relaxable {
         operands: { operand: FLOAT_LIKE },
         results: { result = same(operand) },
         format: " $operand{ fastmath$fastmath}%attrs : %type(operand)",
+        fold: fold::neg,
     }
 
     /// Compares two floats.
@@ -59,5 +64,6 @@ ops! {
         attrs: { predicate: CmpFPredicate, fastmath: FastMathAttr = FastMath::NONE },
         traits: [PURE, ELEMENTWISE],
         format: " $predicate, $lhs, $rhs{ fastmath$fastmath}%attrs : %type(lhs)",
+        fold: fold::compare,
     }
 }

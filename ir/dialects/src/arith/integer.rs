@@ -2,7 +2,8 @@
 
 use terrace_ir::decl::prelude::*;
 
-use super::{CmpIPredicate, DIALECT, Overflow, OverflowAttr};
+use super::fold::integer as fold;
+use super::{CmpIPredicate, DIALECT, Overflow, OverflowAttr, eval};
 
 ops! {
     template Binary {
@@ -34,64 +35,64 @@ ops! {
     }
 
     /// The sum of two integers.
-    AddI = "arith.addi": Binary + Wrapping + Symmetric;
+    AddI = "arith.addi": Binary + Wrapping + Symmetric { fold: fold::add }
 
     /// The difference of two integers.
-    SubI = "arith.subi": Binary + Wrapping;
+    SubI = "arith.subi": Binary + Wrapping { fold: fold::sub }
 
     /// The low half of the product of two integers.
-    MulI = "arith.muli": Binary + Wrapping + Symmetric;
+    MulI = "arith.muli": Binary + Wrapping + Symmetric { fold: fold::mul }
 
     /// The signed quotient, rounded towards zero. The divisor must not be zero, nor the quotient overflow.
-    DivSI = "arith.divsi": Binary + MaybeExact;
+    DivSI = "arith.divsi": Binary + MaybeExact { fold: fold::div(true) }
 
     /// The unsigned quotient, rounded down. The divisor must not be zero.
-    DivUI = "arith.divui": Binary + MaybeExact;
+    DivUI = "arith.divui": Binary + MaybeExact { fold: fold::div(false) }
 
     /// The signed quotient, rounded up.
-    CeilDivSI = "arith.ceildivsi": Binary;
+    CeilDivSI = "arith.ceildivsi": Binary { fold: fold::quotient(eval::ceil_div_signed) }
 
     /// The unsigned quotient, rounded up.
-    CeilDivUI = "arith.ceildivui": Binary;
+    CeilDivUI = "arith.ceildivui": Binary { fold: fold::quotient(eval::ceil_div_unsigned) }
 
     /// The signed quotient, rounded down.
-    FloorDivSI = "arith.floordivsi": Binary;
+    FloorDivSI = "arith.floordivsi": Binary { fold: fold::quotient(eval::floor_div_signed) }
 
     /// The signed remainder, which has the sign of the dividend.
-    RemSI = "arith.remsi": Binary;
+    RemSI = "arith.remsi": Binary { fold: fold::rem(true) }
 
     /// The unsigned remainder.
-    RemUI = "arith.remui": Binary;
+    RemUI = "arith.remui": Binary { fold: fold::rem(false) }
 
     /// The bits that both integers have.
-    AndI = "arith.andi": Binary + Symmetric;
+    AndI = "arith.andi": Binary + Symmetric { fold: fold::and }
 
     /// The bits that either integer has.
-    OrI = "arith.ori": Binary + Symmetric;
+    OrI = "arith.ori": Binary + Symmetric { fold: fold::or }
 
     /// The bits in which two integers differ.
-    XOrI = "arith.xori": Binary + Symmetric;
+    XOrI = "arith.xori": Binary + Symmetric { fold: fold::xor }
 
     /// Shifts left. By the width or more, it gives poison.
-    ShLI = "arith.shli": Binary + Wrapping;
+    ShLI = "arith.shli": Binary + Wrapping { fold: fold::shift(eval::shl) }
 
     /// Shifts right, filling with the sign. By the width or more, it gives poison.
-    ShRSI = "arith.shrsi": Binary + MaybeExact { traits: [PURE] }
+    ShRSI = "arith.shrsi": Binary + MaybeExact { traits: [PURE], fold: fold::shift(eval::shr_signed) }
 
     /// Shifts right, filling with zeros. By the width or more, it gives poison.
-    ShRUI = "arith.shrui": Binary + MaybeExact { traits: [PURE] }
+    ShRUI = "arith.shrui": Binary + MaybeExact { traits: [PURE], fold: fold::shift(eval::shr_unsigned) }
 
     /// The greater of two signed integers.
-    MaxSI = "arith.maxsi": Binary + Symmetric;
+    MaxSI = "arith.maxsi": Binary + Symmetric { fold: fold::extreme(CmpIPredicate::Sgt) }
 
     /// The greater of two unsigned integers.
-    MaxUI = "arith.maxui": Binary + Symmetric;
+    MaxUI = "arith.maxui": Binary + Symmetric { fold: fold::extreme(CmpIPredicate::Ugt) }
 
     /// The lesser of two signed integers.
-    MinSI = "arith.minsi": Binary + Symmetric;
+    MinSI = "arith.minsi": Binary + Symmetric { fold: fold::extreme(CmpIPredicate::Slt) }
 
     /// The lesser of two unsigned integers.
-    MinUI = "arith.minui": Binary + Symmetric;
+    MinUI = "arith.minui": Binary + Symmetric { fold: fold::extreme(CmpIPredicate::Ult) }
 
     /// The sum of two unsigned integers, and its carry.
     AddUIExtended = "arith.addui_extended" {
@@ -100,13 +101,14 @@ ops! {
         traits: [PURE, ELEMENTWISE, COMMUTATIVE],
         format: " $lhs, $rhs%attrs : %type(sum), %type(overflow)",
         result_name: name_as_declared,
+        fold: fold::add_extended,
     }
 
     /// Both halves of the product of two signed integers.
-    MulSIExtended = "arith.mulsi_extended": WideProduct;
+    MulSIExtended = "arith.mulsi_extended": WideProduct { fold: fold::mul_extended(true) }
 
     /// Both halves of the product of two unsigned integers.
-    MulUIExtended = "arith.mului_extended": WideProduct;
+    MulUIExtended = "arith.mului_extended": WideProduct { fold: fold::mul_extended(false) }
 
     /// Compares two integers.
     CmpI = "arith.cmpi" {
@@ -115,6 +117,7 @@ ops! {
         attrs: { predicate: CmpIPredicate },
         traits: [PURE, ELEMENTWISE],
         format: " $predicate, $lhs, $rhs%attrs : %type(lhs)",
+        fold: fold::compare,
     }
 }
 

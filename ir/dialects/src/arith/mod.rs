@@ -3,7 +3,9 @@
 mod attrs;
 mod cast;
 mod constant;
+pub(crate) mod eval;
 mod float;
+pub(crate) mod fold;
 mod integer;
 
 pub use attrs::*;
