@@ -80,3 +80,34 @@ pub fn between(coarse: &Groups, fine: &Groups) -> Option<Groups> {
     let mut start = 0;
     coarse.iter().map(|group| position(group.end).map(|end| std::mem::replace(&mut start, end)..end)).collect()
 }
+
+/// Given two shapes and the groups that collapse each to one common shape, how the first collapses to the second, if
+/// it is sure to.
+pub fn infer(expanded: (&[i64], &Groups), collapsed: (&[i64], &Groups)) -> Option<Groups> {
+    if expanded.1.is_empty() {
+        return split_run(expanded.0, 0..expanded.0.len(), collapsed.0);
+    }
+    let runs = expanded.1.iter().zip(collapsed.1);
+    let split = runs.map(|(run, targets)| split_run(expanded.0, run.clone(), &collapsed.0[targets.clone()]));
+    Some(split.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// Splits a run of dimensions into groups of the target sizes, given that both have the same number of elements.
+fn split_run(shape: &[i64], mut run: Range<usize>, targets: &[i64]) -> Option<Groups> {
+    if targets.contains(&0) || count_dynamic(targets) > 1 {
+        return None;
+    }
+    // Static targets are matched from both ends; the dynamic one, or else the last, takes what is left.
+    let middle = targets.iter().position(|&size| size == DYNAMIC).or(targets.len().checked_sub(1))?;
+    let mut groups = Groups::from_elem(0..0, targets.len());
+    for index in 0..middle {
+        let end = (run.start + 1..run.end).find(|&end| product(&shape[run.start..end]) == targets[index])?;
+        groups[index] = std::mem::replace(&mut run.start, end)..end;
+    }
+    for index in (middle + 1..targets.len()).rev() {
+        let start = (run.start + 1..run.end).rfind(|&start| product(&shape[start..run.end]) == targets[index])?;
+        groups[index] = start..std::mem::replace(&mut run.end, start);
+    }
+    groups[middle] = run.clone();
+    (product(&shape[run]) == targets[middle]).then_some(groups)
+}

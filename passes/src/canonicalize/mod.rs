@@ -1,7 +1,9 @@
 //! `--canonicalize`, and the patterns that each dialect gives it.
 
+mod affine;
 mod cf;
 mod func;
+pub(crate) mod memref;
 mod scf;
 
 use crate::OptionKind::{Bool, Choice, Int};
@@ -10,7 +12,8 @@ use crate::{
 };
 
 /// One entry for each dialect.
-pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[cf::patterns, func::patterns, scf::patterns];
+pub(crate) const PATTERNS: &[fn(&mut Patterns)] =
+    &[affine::patterns, cf::patterns, func::patterns, memref::patterns, scf::patterns];
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "canonicalize",

@@ -105,6 +105,22 @@ impl ExtractStridedMetadata {
         let indices = SmallVec::<[Type; 8]>::from_elem(Type::INDEX, memref.rank());
         Self::build(b, Self::base_type(b.ctx, memref), &indices, &indices, source)
     }
+
+    /// The one offset, the sizes and the strides: constants where the source's type has them, and otherwise results.
+    pub fn layout(self, ctx: &Context, body: &Body) -> Slice {
+        let source = ranked(ctx, body, self.source(body));
+        let strided = source.strided(ctx).expect("the source is strided; verify the IR first");
+        let extents = |statics: &[i64], group: usize| {
+            let extent =
+                |(&known, result): (&i64, Value)| if known == DYNAMIC { Extent::Value(result) } else { known.into() };
+            statics.iter().zip(body.result_group(self.0, group)).map(extent).collect()
+        };
+        Slice {
+            offsets: extents(&[strided.offset], 1),
+            sizes: extents(&source.shape, 2),
+            strides: extents(&strided.strides, 3),
+        }
+    }
 }
 
 fn verify_metadata(ctx: &Context, body: &Body, op: ExtractStridedMetadata) -> Result<()> {
