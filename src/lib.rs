@@ -10,3 +10,10 @@ pub fn context() -> ir::Context {
     terrace_dialect_llvm::register(&mut ctx);
     ctx
 }
+
+/// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
+pub fn lower(ctx: &ir::Context, registry: &passes::Registry, module: &mut ir::Body, level: u8) -> ir::Result<()> {
+    let pipeline = passes::Pipeline::lowering(registry, module, level);
+    pipeline.map_err(|error| ir::Diagnostic::error(ir::Loc::UNKNOWN, error.to_string()))?.run(ctx, module)?;
+    passes::require_lowered(ctx, registry, module)
+}

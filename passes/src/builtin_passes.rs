@@ -4,6 +4,9 @@ use crate::PassDef;
 
 pub(crate) const PASSES: &[&PassDef] = &[
     &crate::canonicalize::PASS,
+    &crate::to_llvm::PASS,
+    &crate::to_llvm::func::PASS,
+    &crate::to_llvm::func::REQUEST_C_WRAPPERS,
     &crate::transforms::cse::PASS,
     &crate::transforms::reconcile_casts::PASS,
     &crate::transforms::expand_memref::EXPAND_REALLOC,

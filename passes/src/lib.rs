@@ -4,7 +4,8 @@
 //! |---|---|---|
 //! | A pass | A [`PassDef`] | `builtin_passes.rs`, or [`Registry::add_pass`] |
 //! | A canonicalisation | A function for [`Patterns::add`] | `canonicalize/mod.rs`, or [`Registry::add_canonicalizations`] |
-//! | A conversion to the LLVM dialect | A function for [`Conversions::add`] | `to_llvm/mod.rs` |
+//! | A conversion to the LLVM dialect | A function for [`Conversions::add`] | `to_llvm/mod.rs`, or [`Registry::add_llvm_conversions`] |
+//! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
 //! dialect. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
@@ -12,12 +13,15 @@
 mod builtin_passes;
 mod canonicalize;
 mod convert;
+mod default_pipeline;
 mod lower;
 mod manager;
 mod rewrite;
+pub mod to_llvm;
 mod transforms;
 
 pub use convert::{Conversion, Conversions, Converted, Failure, KeepTypes, TypeConverter, Types, Values};
+pub use default_pipeline::{Lowering, require_lowered};
 pub use manager::{
     OptionDef, OptionKind, Options, Pass, PassContext, PassDef, Pipeline, PipelineError, Registry, pass,
 };

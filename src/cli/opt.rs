@@ -25,6 +25,14 @@ pub struct Opt {
     #[arg(short, long, value_name = "PIPELINE")]
     pass_pipeline: Option<String>,
 
+    /// After any other passes, run the pipeline that 'terrace run' would choose
+    #[arg(long)]
+    lower_to_llvm: bool,
+
+    /// The optimisation level of --lower-to-llvm
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
+
     /// Print the pipeline to standard error before running it
     #[arg(long)]
     dump_pass_pipeline: bool,
@@ -86,6 +94,9 @@ impl Opt {
                 }
                 let transformed = self.input.parse(ctx, source, part).and_then(|mut module| {
                     pipeline.run(ctx, &mut module)?;
+                    if self.lower_to_llvm {
+                        terrace::lower(ctx, registry, &mut module, self.level)?;
+                    }
                     Ok(module)
                 });
                 match transformed {

@@ -11,7 +11,8 @@ pub use options::{OptionDef, OptionKind, Options};
 pub use pipeline::{Pipeline, PipelineError};
 use terrace_ir::{Body, Result};
 
-use crate::Patterns;
+use crate::to_llvm::{AddConversions, LlvmConversions, TypeRule};
+use crate::{Lowering, Patterns};
 
 /// A pass that is ready to run. It gets the body of the op that the pipeline runs it on: a module, or a function.
 /// Most passes hand their work to [`PassContext::for_each_body`], and so work on either.
@@ -36,6 +37,9 @@ pub struct PassDef {
 pub struct Registry {
     passes: Vec<&'static PassDef>,
     pub(crate) canonicalizations: Vec<fn(&mut Patterns)>,
+    pub(crate) lowerings: Vec<Lowering>,
+    llvm_conversions: Vec<(&'static str, AddConversions)>,
+    pub(crate) llvm_type_rules: Vec<TypeRule>,
 }
 
 impl Default for Registry {
@@ -50,6 +54,9 @@ impl Registry {
         Self {
             passes: crate::builtin_passes::PASSES.to_vec(),
             canonicalizations: crate::canonicalize::PATTERNS.to_vec(),
+            llvm_conversions: crate::to_llvm::CONVERSIONS.to_vec(),
+            llvm_type_rules: Vec::new(),
+            lowerings: crate::default_pipeline::LOWERINGS.to_vec(),
         }
     }
 
@@ -62,6 +69,31 @@ impl Registry {
     /// Adds patterns to `canonicalize`.
     pub fn add_canonicalizations(&mut self, add: fn(&mut Patterns)) {
         self.canonicalizations.push(add);
+    }
+
+    /// Adds a dialect's patterns to `convert-to-llvm`, and so to the default pipeline.
+    pub fn add_llvm_conversions(&mut self, dialect: &'static str, add: AddConversions) {
+        self.llvm_conversions.push((dialect, add));
+    }
+
+    /// Teaches every conversion to the LLVM dialect some more types. Later rules are asked first.
+    pub fn add_llvm_type_rule(&mut self, rule: TypeRule) {
+        self.llvm_type_rules.push(rule);
+    }
+
+    /// Adds a step to the default pipeline, ahead of all that it has so far.
+    pub fn add_lowering(&mut self, step: Lowering) {
+        self.lowerings.insert(0, step);
+    }
+
+    /// The patterns of `convert-to-llvm` for the chosen dialects.
+    pub(crate) fn llvm_conversions(&self, is_chosen: impl Fn(&str) -> bool) -> LlvmConversions {
+        let mut conversions = LlvmConversions::default();
+        self.llvm_conversions
+            .iter()
+            .filter(|(dialect, _)| is_chosen(dialect))
+            .for_each(|(_, add)| add(&mut conversions));
+        conversions
     }
 
     pub fn pass(&self, name: &str) -> Option<&'static PassDef> {

@@ -1,0 +1,107 @@
+//! The default pipeline: works out which passes take a module to the LLVM dialect, so that nobody orders them by hand.
+
+use rustc_hash::FxHashSet;
+use terrace_ir::builtin::{Module, UnrealizedCast};
+use terrace_ir::{Body, Context, Diagnostic, Op, Result};
+
+use crate::to_llvm::{LlvmOptions, LlvmTypes};
+use crate::{Pipeline, PipelineError, Registry, TypeConverter};
+
+/// One step on the way down. Ops are named in full (`memref.realloc`) or by their dialect (`memref`).
+#[derive(Clone, Copy, Debug)]
+pub struct Lowering {
+    /// Passes, written as in a pipeline.
+    pub passes: &'static str,
+    /// The step runs if the module has one of these ops, or an earlier step may create one.
+    pub needed_by: &'static [&'static str],
+    /// The ops that it may create.
+    pub creates: &'static [&'static str],
+    /// The lowest optimisation level at which it runs; above 0 only for a step that is not needed.
+    pub level: u8,
+}
+
+impl Lowering {
+    pub const fn new(
+        passes: &'static str,
+        needed_by: &'static [&'static str],
+        creates: &'static [&'static str],
+    ) -> Self {
+        Self { passes, needed_by, creates, level: 0 }
+    }
+
+    #[must_use]
+    pub const fn from_level(self, level: u8) -> Self {
+        Self { level, ..self }
+    }
+
+    /// `name` is an op's or a dialect's.
+    fn is_needed_by(&self, name: &str) -> bool {
+        let is_inside = |op: &str, dialect: &str| op.strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.'));
+        self.needed_by.iter().any(|&needed| needed == name || is_inside(name, needed) || is_inside(needed, name))
+    }
+}
+
+/// The steps before `convert-to-llvm`, in order.
+pub(crate) const LOWERINGS: &[Lowering] =
+    &[Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"])
+        .from_level(1)];
+
+/// Always last.
+const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts";
+
+impl Pipeline {
+    /// The passes that lower this module to the LLVM dialect for running, at an optimisation level from 0 to 3.
+    pub fn lowering(registry: &Registry, module: &Body, level: u8) -> Result<Self, PipelineError> {
+        let mut defs = FxHashSet::default();
+        module.walk_deep(&mut |body, op| _ = defs.insert(body.def(op)));
+        let mut present: Vec<_> = defs.into_iter().map(|def| def.name).collect();
+        let mut pipeline = Self::new();
+        for step in registry.lowerings.iter().filter(|step| step.level <= level) {
+            if present.iter().any(|name| step.is_needed_by(name)) {
+                pipeline.add_text(registry, step.passes)?;
+                present.extend(step.creates);
+            }
+        }
+        pipeline.add_text(registry, TO_LLVM)?;
+        Ok(pipeline)
+    }
+}
+
+/// Checks that nothing but the LLVM dialect is left, as the back ends need. The error names the first other op, and
+/// the pass that lowers it or the reason why none can.
+pub fn require_lowered(ctx: &Context, registry: &Registry, module: &Body) -> Result<()> {
+    let (mut first, mut first_cast) = (None, None);
+    module.walk_deep(&mut |body, op| {
+        if !std::ptr::eq(body.def(op).dialect, &terrace_dialect_llvm::DIALECT) && !body.is::<Module>(op) {
+            // A cast is usually there because of another op.
+            if body.is::<UnrealizedCast>(op) { &mut first_cast } else { &mut first }.get_or_insert((body, op));
+        }
+    });
+    let Some((body, op)) = first.or(first_cast) else { return Ok(()) };
+    let error = Diagnostic::error(body.loc(op), format!("'{}' is not lowered to the LLVM dialect", body.name(ctx, op)));
+    Err(error.with_help(advice(ctx, registry, module, body, op)))
+}
+
+fn advice(ctx: &Context, registry: &Registry, module: &Body, body: &Body, op: Op) -> String {
+    let (def, layout) = (body.def(op), terrace_dialect_llvm::DataLayout::of(ctx, module));
+    let converter = LlvmTypes::new(ctx, layout, LlvmOptions::default(), registry.llvm_type_rules.clone());
+    let function =
+        def.interface::<terrace_ir::interfaces::Function>().map(|function| (function.signature)(ctx, body, op));
+    let signature = function.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results).copied());
+    let mut types = body.types_of(body.operands(op)).into_iter().chain(body.result_types(op)).chain(signature);
+    let names_it = |step: &&Lowering| step.level == 0 && step.is_needed_by(def.name);
+    if !def.is_registered() {
+        "its dialect is not registered, so nothing is known about what it does".to_owned()
+    } else if let Some(ty) = types.find(|&ty| converter.convert(ctx, ty).is_none()) {
+        format!("Terrace has no LLVM form for the type '{}'", ty.display(ctx))
+    } else if body.is::<UnrealizedCast>(op) {
+        "'--reconcile-unrealized-casts' removes casts that cancel out; any other has no meaning at run time".to_owned()
+    } else if registry.llvm_conversions(|_| true).handles(def) {
+        "'--convert-to-llvm' lowers it where its form allows; '--lower-to-llvm' also runs the passes that prepare it"
+            .to_owned()
+    } else if let Some(step) = registry.lowerings.iter().rfind(names_it) {
+        format!("the pass '{}' lowers it; '--lower-to-llvm' chooses all the passes", step.passes)
+    } else {
+        "Terrace has no pass that lowers it".to_owned()
+    }
+}

@@ -1,0 +1,114 @@
+//! The descriptor of a ranked memref: `{allocated, aligned, offset, sizes[rank], strides[rank]}`.
+
+use terrace_dialect_llvm::{InsertValue, Poison, build};
+use terrace_ir::{Builder, Type, Value};
+
+use super::ToLlvm;
+use crate::{Converted, Failure, Values};
+
+const ALLOCATED: i64 = 0;
+const ALIGNED: i64 = 1;
+const OFFSET: i64 = 2;
+const SIZES: i64 = 3;
+const STRIDES: i64 = 4;
+
+/// A struct value that stands for a ranked memref. The offset and the strides count elements.
+#[derive(Clone, Copy, Debug)]
+pub struct Descriptor(pub Value);
+
+impl Descriptor {
+    /// A descriptor of this struct type with no field set.
+    pub fn poison(b: &mut Builder<'_>, ty: Type) -> Self {
+        Self(Poison::emit(b, ty))
+    }
+
+    /// The descriptor of a memref whose sizes, strides and offset are all static.
+    pub fn of_static(cv: &mut ToLlvm<'_, '_>, memref: Type, allocated: Value, aligned: Value) -> Converted<Self> {
+        let (ctx, ty, index) = (cv.ctx, cv.convert_type(memref)?, cv.types.index);
+        let memref = memref.as_memref(ctx).ok_or(Failure::NoMatch)?;
+        let layout = memref.strided(ctx).ok_or(Failure::NoMatch)?;
+        let mut descriptor = Self::poison(cv, ty);
+        descriptor.set_allocated(cv, allocated);
+        descriptor.set_aligned(cv, aligned);
+        let mut set_constant = |position: &[i64], value| {
+            let value = build::index(cv, index, value);
+            descriptor.set(cv, position, value);
+        };
+        set_constant(&[OFFSET], layout.offset);
+        for (dim, (&size, &stride)) in (0..).zip(memref.shape.iter().zip(&layout.strides)) {
+            set_constant(&[SIZES, dim], size);
+            set_constant(&[STRIDES, dim], stride);
+        }
+        Ok(descriptor)
+    }
+
+    /// The descriptor of this struct type from its fields, in the order of [`Self::unpack`].
+    pub fn pack(b: &mut Builder<'_>, ty: Type, fields: &[Value]) -> Self {
+        let (mut descriptor, rank) = (Self::poison(b, ty), (fields.len() - 3) / 2);
+        (0..).zip(&fields[..3]).for_each(|(position, &field)| descriptor.set(b, &[position], field));
+        for dim in 0..rank {
+            descriptor.set_size(b, dim, fields[3 + dim]);
+            descriptor.set_stride(b, dim, fields[3 + rank + dim]);
+        }
+        descriptor
+    }
+
+    /// The two pointers, the offset, the sizes and the strides.
+    pub fn unpack(self, b: &mut Builder<'_>, rank: usize) -> Values {
+        let mut fields = Values::from_slice(&[self.allocated(b), self.aligned(b), self.offset(b)]);
+        fields.extend((0..rank).map(|dim| self.size(b, dim)));
+        fields.extend((0..rank).map(|dim| self.stride(b, dim)));
+        fields
+    }
+
+    /// The pointer that was allocated, and that is freed.
+    pub fn allocated(self, b: &mut Builder<'_>) -> Value {
+        build::extract_value(b, self.0, &[ALLOCATED])
+    }
+
+    /// The pointer that the offset counts from.
+    pub fn aligned(self, b: &mut Builder<'_>) -> Value {
+        build::extract_value(b, self.0, &[ALIGNED])
+    }
+
+    pub fn offset(self, b: &mut Builder<'_>) -> Value {
+        build::extract_value(b, self.0, &[OFFSET])
+    }
+
+    pub fn size(self, b: &mut Builder<'_>, dim: usize) -> Value {
+        build::extract_value(b, self.0, &[SIZES, dim as i64])
+    }
+
+    /// The array of all sizes. A memref of rank 0 has none.
+    pub fn sizes(self, b: &mut Builder<'_>) -> Value {
+        build::extract_value(b, self.0, &[SIZES])
+    }
+
+    pub fn stride(self, b: &mut Builder<'_>, dim: usize) -> Value {
+        build::extract_value(b, self.0, &[STRIDES, dim as i64])
+    }
+
+    fn set(&mut self, b: &mut Builder<'_>, position: &[i64], value: Value) {
+        self.0 = InsertValue::emit(b, self.0, value, position);
+    }
+
+    pub fn set_allocated(&mut self, b: &mut Builder<'_>, pointer: Value) {
+        self.set(b, &[ALLOCATED], pointer);
+    }
+
+    pub fn set_aligned(&mut self, b: &mut Builder<'_>, pointer: Value) {
+        self.set(b, &[ALIGNED], pointer);
+    }
+
+    pub fn set_offset(&mut self, b: &mut Builder<'_>, offset: Value) {
+        self.set(b, &[OFFSET], offset);
+    }
+
+    pub fn set_size(&mut self, b: &mut Builder<'_>, dim: usize, size: Value) {
+        self.set(b, &[SIZES, dim as i64], size);
+    }
+
+    pub fn set_stride(&mut self, b: &mut Builder<'_>, dim: usize, stride: Value) {
+        self.set(b, &[STRIDES, dim as i64], stride);
+    }
+}
