@@ -1,1 +1,27 @@
-//! Terrace's back end for Cranelift.
+//! Terrace's back end for Cranelift: it translates the LLVM dialect to Cranelift IR, optimises that, and runs it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `legalize` | Operations on any integer, float or vector, in the few types that Cranelift has |
+//! | `abi` | Calls and returns |
+//! | `translate` | The LLVM dialect's functions and globals, through those two |
+//! | `optimize` | Inlining, control flow and addresses, around Cranelift's mid-end |
+//! | `program` | Drives the above over a module, on threads. Every output starts from its result |
+//! | `jit` | The only part that knows an ISA or the host |
+
+// The JIT is so far the only output, so without it nothing calls the rest.
+#![cfg_attr(not(feature = "jit"), allow(dead_code))]
+
+mod abi;
+mod data;
+#[cfg(feature = "jit")]
+mod jit;
+mod legalize;
+mod names;
+mod optimize;
+mod program;
+mod translate;
+
+#[cfg(feature = "jit")]
+pub use jit::Jit;
+pub use program::Options;

@@ -1,0 +1,53 @@
+//! Optimisations of Cranelift IR, around Cranelift's own mid-end. That one simplifies and hoists pure operations, but
+//! leaves control flow, calls and addresses as it finds them. None of this needs an ISA.
+
+mod addresses;
+mod duplicate;
+mod graph;
+mod inline;
+mod layout;
+#[cfg(all(test, feature = "jit"))]
+mod tests;
+mod tidy;
+mod unroll;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::Function;
+use cranelift_codegen::settings::Flags;
+use cranelift_codegen::{CodegenResult, Context};
+
+pub(crate) use inline::{inline_calls, is_worth_inlining};
+pub(crate) use tidy::tidy;
+
+/// Optimises a tidy function. The result must be compiled without running the mid-end again, which would undo the
+/// choice of addresses.
+pub(crate) fn optimize(mut function: Function, flags: &Flags, unroll_loops: bool) -> CodegenResult<Function> {
+    // Threading one branch can expose the next, as in a chain of `&&`.
+    for _ in 0..3 {
+        if !duplicate::thread_jumps(&mut function) {
+            break;
+        }
+        tidy(&mut function);
+    }
+    if duplicate::rotate_loops(&mut function) {
+        tidy(&mut function);
+    }
+    if unroll_loops && unroll::unroll_loops(&mut function) {
+        tidy(&mut function);
+    }
+    layout::add_preheaders(&mut function);
+
+    let mut context = Context::for_function(function);
+    context.verify_if(flags)?;
+    context.flowgraph();
+    context.egraph_pass(flags, &mut ControlPlane::default())?;
+    let mut function = context.func;
+
+    tidy::remove_unreachable_blocks(&mut function);
+    function.dfg.resolve_all_aliases();
+    let graph = graph::Graph::of(&function);
+    addresses::simplify_addresses(&mut function, &graph);
+    tidy::remove_dead_code(&mut function);
+    layout::keep_loops_together(&mut function, &graph);
+    Ok(function)
+}
