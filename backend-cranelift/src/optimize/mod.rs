@@ -6,6 +6,7 @@ mod duplicate;
 mod graph;
 mod inline;
 mod layout;
+mod loads;
 #[cfg(all(test, feature = "jit"))]
 mod tests;
 mod tidy;
@@ -47,6 +48,7 @@ pub(crate) fn optimize(mut function: Function, flags: &Flags, unroll_loops: bool
     function.dfg.resolve_all_aliases();
     let graph = graph::Graph::of(&function);
     addresses::simplify_addresses(&mut function, &graph);
+    loads::remove_repeated_loads(&mut function, &graph);
     tidy::remove_dead_code(&mut function);
     layout::keep_loops_together(&mut function, &graph);
     Ok(function)

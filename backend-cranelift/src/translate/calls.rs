@@ -11,6 +11,9 @@ use crate::abi::{Callee, Passing, Prototype};
 use crate::data::Address;
 use crate::legalize::{IntOp, Legal, Shape};
 
+/// At their second return, the registers and spill slots that Cranelift counts on would hold other values.
+const RETURN_TWICE: [&str; 6] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"];
+
 impl Module<'_> {
     pub(super) fn prototype_of(&self, body: &Body, func: llvm::Func) -> Result<Prototype, Refusal> {
         let (inputs, results) = func.signature(self.ctx, body);
@@ -70,6 +73,13 @@ impl Translator<'_> {
         let address = call.callee(ctx, body).map(|name| module.address_of(name.as_str(ctx)));
         let declared = address.as_ref().and_then(|address| module.by_name.get(&address.symbol[..]).copied());
         let local = declared.is_some_and(|op| module.is_defined(op));
+        if let Some(address) = address.as_ref().filter(|address| !local && RETURN_TWICE.contains(&&address.symbol[..]))
+        {
+            return Err(format!(
+                "calls '{}', which returns twice; the Cranelift back end cannot allow for that",
+                address.symbol
+            ));
+        }
         let callee = match &address {
             Some(address) if address.offset == 0 => Callee::Named { name: &address.symbol, local },
             Some(address) => Callee::Address(e.register(self.address(address))),

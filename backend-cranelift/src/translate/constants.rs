@@ -1,7 +1,7 @@
 //! Constant attributes as the bytes that they are in memory.
 
 use terrace_dialect_llvm::{ArrayType, PoisonAttr, StructType, UndefAttr, ZeroAttr};
-use terrace_ir::{ApInt, Attr, AttrKind, DenseElements, Type};
+use terrace_ir::{ApInt, Attr, AttrKind, DenseElements, Type, TypeKind};
 
 use super::Module;
 use super::types::Refusal;
@@ -83,7 +83,8 @@ impl Module<'_> {
         let ctx = self.ctx;
         let numbers_of = |own: Type, bytes, is_splat| {
             let element = own.element_or_self(ctx);
-            let size = DenseElements::element_size_of(ctx, element.element(ctx).unwrap_or(element)).unwrap_or(1);
+            let number = if let &TypeKind::Complex(part) = element.kind(ctx) { part } else { element };
+            let size = DenseElements::element_size_of(ctx, number).unwrap_or(1);
             Numbers { bytes, size, is_splat }
         };
         match value.kind(ctx) {
