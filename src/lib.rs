@@ -1,19 +1,52 @@
 //! Terrace: MLIR's path from structured IR to running code.
+//!
+//! ```
+//! use terrace::passes::Registry;
+//! use terrace::{Program, Returned, RunOptions};
+//!
+//! let ctx = terrace::context();
+//! let text = "func.func @main() -> i32 {
+//!               %six = arith.constant 6 : i32
+//!               %square = arith.muli %six, %six : i32
+//!               return %square : i32
+//!             }";
+//! let module = terrace::parse(&ctx, "square.mlir", text)?;
+//! let program = Program::compile(&ctx, &Registry::new(), module, RunOptions::default())?;
+//! // SAFETY: the program touches no memory.
+//! assert_eq!(unsafe { program.run(&ctx) }?, Returned::I32(36));
+//! # Ok::<(), terrace::ir::Diagnostic>(())
+//! ```
 
+mod entry;
+mod program;
+
+pub use entry::EntryResult;
+pub use program::{Backend, Program, RunOptions};
+pub use terrace_dialect_llvm as llvm;
+pub use terrace_dialects as dialects;
 pub use terrace_ir as ir;
+use terrace_ir::{Body, Context, Diagnostic, Loc, ParseOptions, Result};
 pub use terrace_passes as passes;
+use terrace_passes::{Pipeline, Registry};
+pub use terrace_runtime::{LoadError, Returned, Symbols};
 
 /// A context with all of Terrace's dialects.
-pub fn context() -> ir::Context {
-    let mut ctx = ir::Context::new();
-    terrace_dialects::register(&mut ctx);
-    terrace_dialect_llvm::register(&mut ctx);
+pub fn context() -> Context {
+    let mut ctx = Context::new();
+    dialects::register(&mut ctx);
+    llvm::register(&mut ctx);
     ctx
 }
 
+/// Parses and verifies a module. Diagnostics call the text `name`; [`Diagnostic::render`] shows them.
+pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body> {
+    let module = ir::parse(ctx, ctx.add_source(name, text), ParseOptions::default())?;
+    ir::verify(ctx, &module).map(|()| module)
+}
+
 /// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
-pub fn lower(ctx: &ir::Context, registry: &passes::Registry, module: &mut ir::Body, level: u8) -> ir::Result<()> {
-    let pipeline = passes::Pipeline::lowering(registry, module, level);
-    pipeline.map_err(|error| ir::Diagnostic::error(ir::Loc::UNKNOWN, error.to_string()))?.run(ctx, module)?;
+pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
+    let pipeline = Pipeline::lowering(registry, module, level);
+    pipeline.map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))?.run(ctx, module)?;
     passes::require_lowered(ctx, registry, module)
 }

@@ -42,9 +42,18 @@ impl Lowering {
 }
 
 /// The steps before `convert-to-llvm`, in order.
-pub(crate) const LOWERINGS: &[Lowering] =
-    &[Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"])
-        .from_level(1)];
+#[rustfmt::skip]
+pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
+    Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
+    Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
+    Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
+    Lowering::new("lower-affine", &["affine"], &["arith"]),
+    Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
+];
+
+/// The memref ops that have no direct form in the LLVM dialect.
+const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collapse_shape"];
 
 /// Always last.
 const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts";

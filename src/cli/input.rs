@@ -44,6 +44,12 @@ impl Input {
         Ok(ctx.add_source(name, decode(bytes)))
     }
 
+    /// Reads, parses and verifies the whole file.
+    pub fn module(&self, ctx: &mut Context) -> Outcome<Body> {
+        let source = self.load(ctx)?;
+        Ok(self.parse(ctx, source, 0..ctx.source_text(source).len())?)
+    }
+
     /// Parses and verifies a part of the file.
     pub fn parse(&self, ctx: &Context, source: SourceId, part: Range<usize>) -> ir::Result<Body> {
         let options = ParseOptions::default().allow_unregistered(self.allow_unregistered_dialect);

@@ -4,6 +4,7 @@ mod arguments;
 mod input;
 mod opt;
 mod output;
+mod run;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,8 @@ struct Cli {
 enum Command {
     /// Verify, transform and print IR, as mlir-opt does
     Opt(opt::Opt),
+    /// Lower, compile and run a program
+    Run(run::Run),
 }
 
 /// Why a command stops.
@@ -68,9 +71,10 @@ impl Failure {
 pub fn main() -> ExitCode {
     let (registry, mut ctx) = (Registry::new(), terrace::context());
     let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
-        Command::Opt(command) => command.execute(&mut ctx, &registry, &passes),
+        Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
+        Command::Run(command) => command.execute(&mut ctx, &registry),
     });
-    let status = outcome.map_or_else(|failure| failure.report(&ctx), |()| ExitCode::SUCCESS);
+    let status = outcome.unwrap_or_else(|failure| failure.report(&ctx));
     // The process is about to end, which frees memory faster than dropping does.
     std::mem::forget(ctx);
     status

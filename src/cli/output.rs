@@ -58,11 +58,16 @@ impl Output {
     }
 
     fn failure(&self, error: io::Error) -> Failure {
-        match error.kind() {
-            ErrorKind::BrokenPipe => Failure::OutputClosed,
-            _ if self.output.as_os_str() == "-" => Failure::Error(format!("cannot write the output: {error}")),
-            _ => Failure::Error(format!("cannot write '{}': {error}", self.output.display())),
-        }
+        let file = (self.output.as_os_str() != "-").then(|| format!("'{}'", self.output.display()));
+        failure(error, file.as_deref().unwrap_or("the output"))
+    }
+}
+
+/// What an error in writing to `destination` means for the command.
+pub fn failure(error: io::Error, destination: &str) -> Failure {
+    match error.kind() {
+        ErrorKind::BrokenPipe => Failure::OutputClosed,
+        _ => Failure::Error(format!("cannot write {destination}: {error}")),
     }
 }
 

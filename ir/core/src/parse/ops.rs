@@ -74,13 +74,17 @@ impl<'a> Parser<'a> {
             in_default_dialect.then(|| self.ctx.op_def(&[self.default_dialect, name].join("."))).flatten()
         });
         let def = def.ok_or_else(|| self.unknown_op(start, name))?;
-        self.build_op(&mut OpState::new(def, loc), |p, state| match (def.parse, def.format) {
+        // The regions of an op in the generic form keep the default dialect around them.
+        let outer_dialect = replace(&mut self.default_dialect, def.default_dialect);
+        let op = self.build_op(&mut OpState::new(def, loc), |p, state| match (def.parse, def.format) {
             (Some(parse), _) => parse(p, state),
             (None, Some(format)) => p.op_format(format, state),
             (None, None) => {
                 Err(p.error_at(start, format!("'{name}' has only the generic form, \"{}\"(...)", def.name)))
             }
-        })
+        });
+        self.default_dialect = outer_dialect;
+        op
     }
 
     #[cold]

@@ -62,13 +62,11 @@ impl<'a> Parser<'a> {
         self.expect("{")?;
         let region = self.body.new_region();
         state.regions.push(region);
-        let outer_dialect = std::mem::replace(&mut self.default_dialect, state.def.default_dialect);
         let names_before = self.enter_region();
         if !(arguments.is_empty() && self.at("}")) {
             self.nested(|p| p.blocks(region, arguments))?;
         }
         self.leave_region(names_before)?;
-        self.default_dialect = outer_dialect;
         self.expect("}").map(|()| region)
     }
 

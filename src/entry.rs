@@ -1,0 +1,86 @@
+//! A program's entry point: finding it, and checking that it can be called.
+
+use terrace_dialect_llvm::{self as llvm, Func};
+use terrace_ir::interfaces::Function;
+use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail, function};
+
+/// What the entry point returns, as `-entry-point-result` names it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum EntryResult {
+    Void,
+    I32,
+    I64,
+    F32,
+    F64,
+    /// C's main: it may take argc and argv, and its i32 is the exit status
+    Exit,
+}
+
+impl EntryResult {
+    fn of(results: &[Type]) -> Option<Self> {
+        match results {
+            [] => Some(Self::Void),
+            [Type::I32] => Some(Self::I32),
+            [Type::I64] => Some(Self::I64),
+            [Type::F32] => Some(Self::F32),
+            [Type::F64] => Some(Self::F64),
+            _ => None,
+        }
+    }
+}
+
+/// The defined function of this name, in any dialect.
+pub(crate) fn find(ctx: &Context, module: &Body, name: &str) -> Result<Op> {
+    let symbols = Symbols::new(ctx, module, module.root());
+    let is_defined = |op: Op| module.def(op).interface::<Function>().is_some() && !function::is_declaration(module, op);
+    match symbols.get(ctx.name(name)) {
+        Some(op) if is_defined(op) => Ok(op),
+        Some(op) => bail!(module.loc(op), "the entry point '@{name}' is not a function with a body"),
+        None => {
+            let functions: Vec<_> =
+                symbols.names().filter(|&name| symbols.get(ctx.name(name)).is_some_and(is_defined)).collect();
+            let start = module
+                .loc(module.root())
+                .position(ctx)
+                .map(|at| Loc::file_line_column(ctx, at.file, at.line.max(1), 1));
+            let error = Diagnostic::error(start.unwrap_or_default(), format!("there is no function '@{name}' to run"));
+            let error = functions
+                .last()
+                .into_iter()
+                .fold(error, |error, last| error.with_help(format!("name the entry point, as in '-e {last}'")));
+            Err(error.with_suggestion(name, functions))
+        }
+    }
+}
+
+/// How to call the lowered entry point: as `asked`, or as its type says.
+pub(crate) fn signature(ctx: &Context, module: &Body, name: &str, asked: Option<EntryResult>) -> Result<EntryResult> {
+    let function = Func(find(ctx, module, name)?);
+    let (loc, (inputs, results)) = (module.loc(function), function.signature(ctx, module));
+    let is_c_main = matches!((inputs, results), (&[Type::I32, argv], [Type::I32]) if llvm::is_pointer(ctx, argv));
+    let Some(own) = EntryResult::of(results) else {
+        bail!(
+            loc,
+            "an entry point returns nothing, i32, i64, f32 or f64, but '@{name}' returns {}",
+            Type::display_list(ctx, results)
+        );
+    };
+    match asked {
+        None | Some(EntryResult::Exit) if is_c_main => Ok(EntryResult::Exit),
+        _ if !inputs.is_empty() => bail!(loc, "the entry point '@{name}' cannot take arguments"),
+        None => Ok(own),
+        Some(asked)
+            if asked == own || asked == EntryResult::Void || (asked, own) == (EntryResult::Exit, EntryResult::I32) =>
+        {
+            Ok(asked)
+        }
+        Some(_) => {
+            let message = format!(
+                "'@{name}' returns {}, which is not what '-entry-point-result' says",
+                Type::display_list(ctx, results)
+            );
+            Err(Diagnostic::error(loc, message).with_help("leave the flag out; the result's type is inferred"))
+        }
+    }
+}
