@@ -11,7 +11,7 @@ use crate::syntax::{Arity, Declaration, Member, some};
 
 const MEMBER_KEYS: &str = "operands results attrs regions successors";
 const VALUE_KEYS: &str = "traits effects parents implicit_terminator default_dialect interfaces format parse print \
-                          verify verify_regions verify_symbols fold result_name";
+                          verify verify_regions verify_symbols fold result_name argument_name";
 
 pub fn expand(declarations: &[Declaration]) -> Result<TokenStream> {
     let ops = declarations.iter().map(expand_op).collect::<Result<Vec<_>>>()?;
@@ -79,6 +79,7 @@ fn hooks(declaration: &Declaration) -> TokenStream {
         ("verify_symbols", quote!(ctx, body, op, symbols), quote!(ctx, body, #op, symbols)),
         ("fold", quote!(ctx, body, op, constants), quote!(ctx, body, #op, constants)),
         ("result_name", quote!(ctx, body, op, index, out), quote!(ctx, body, #op, index, out)),
+        ("argument_name", quote!(body, op, index), quote!(body, #op, index)),
     ] {
         let name = format_ident!("{key}");
         hooks.extend(match settings.value(key) {

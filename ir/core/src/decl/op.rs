@@ -52,6 +52,8 @@ impl Traits {
     pub const SAME_VARIADIC_SIZE: Self = Self(1 << 16);
     /// The entry blocks of its regions have no arguments.
     pub const NO_REGION_ARGUMENTS: Self = Self(1 << 17);
+    /// It takes memrefs or tensors, and has its declared effects only if an operand is a memref.
+    pub const EFFECTS_ON_BUFFERS: Self = Self(1 << 18);
 
     #[must_use]
     pub const fn with(self, other: Self) -> Self {
@@ -191,6 +193,8 @@ pub struct OpDef {
     pub fold: Option<FoldFn>,
     /// Appends the name for the result with this number; nothing for a plain number.
     pub result_name: Option<fn(&Context, &Body, Op, usize, &mut String)>,
+    /// The name for the argument with this number in the entry blocks of its regions.
+    pub argument_name: Option<fn(&Body, Op, usize) -> &'static str>,
 }
 
 /// What stands for every op that no dialect declares.
@@ -232,6 +236,7 @@ impl OpDef {
             verify_symbols: None,
             fold: None,
             result_name: None,
+            argument_name: None,
         }
     }
 

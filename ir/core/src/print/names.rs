@@ -135,11 +135,18 @@ impl Namer<'_> {
     fn name_region(&mut self, region: Region, counters: &mut Counters) {
         let (body, first_span) = (self.body, self.names.spans.len() as u32);
         let mut holders = Vec::new();
+        let namer = body.region_op(region).filter(|_| !self.generic);
+        let namer = namer.and_then(|op| Some((body.def(op).argument_name?, op)));
         for (number, block) in (0..).zip(body.blocks(region)) {
             self.names.blocks[block.index()] = number;
-            for argument in body.arguments(block) {
-                self.names.values[argument.index()].label = match number {
-                    0 => Label::Argument(next(&mut counters.argument)),
+            for (index, argument) in body.arguments(block).iter().enumerate() {
+                self.names.values[argument.index()].label = match (number, namer) {
+                    (0, Some((name, op))) => {
+                        let start = self.names.text.len();
+                        self.names.text.push_str(name(body, op, index));
+                        self.make_unique(start, counters)
+                    }
+                    (0, None) => Label::Argument(next(&mut counters.argument)),
                     _ => Label::Number(next(&mut counters.value)),
                 };
             }
