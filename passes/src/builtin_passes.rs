@@ -7,6 +7,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::to_llvm::PASS,
     &crate::to_llvm::func::PASS,
     &crate::to_llvm::func::REQUEST_C_WRAPPERS,
+    &crate::to_llvm::memref::PASS,
     &crate::transforms::cse::PASS,
     &crate::transforms::reconcile_casts::PASS,
     &crate::transforms::expand_memref::EXPAND_REALLOC,

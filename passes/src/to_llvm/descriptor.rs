@@ -1,7 +1,7 @@
 //! The descriptor of a ranked memref: `{allocated, aligned, offset, sizes[rank], strides[rank]}`.
 
-use terrace_dialect_llvm::{InsertValue, Poison, build};
-use terrace_ir::{Builder, Type, Value};
+use terrace_dialect_llvm::{Add, GepFlags, GepIndex, InsertValue, Mul, Overflow, Poison, build};
+use terrace_ir::{Builder, DYNAMIC, OpState, Type, Value};
 
 use super::ToLlvm;
 use crate::{Converted, Failure, Values};
@@ -16,10 +16,73 @@ const STRIDES: i64 = 4;
 #[derive(Clone, Copy, Debug)]
 pub struct Descriptor(pub Value);
 
+/// Builds an addition or a multiplication, whose first attribute is its flags.
+fn without_overflow(
+    b: &mut Builder<'_>,
+    op: fn(&Builder<'_>, Value, Value) -> OpState,
+    [lhs, rhs]: [Value; 2],
+    flags: Overflow,
+) -> Value {
+    let mut state = op(b, lhs, rhs);
+    state.set_property(b.ctx, 0, <Overflow as terrace_ir::decl::values::AttrValue>::encode(b.ctx, flags));
+    let op = b.create(state);
+    b.result(op, 0)
+}
+
 impl Descriptor {
     /// A descriptor of this struct type with no field set.
     pub fn poison(b: &mut Builder<'_>, ty: Type) -> Self {
         Self(Poison::emit(b, ty))
+    }
+
+    /// A descriptor of this struct type with only the allocated and the aligned pointer set.
+    pub fn at(b: &mut Builder<'_>, ty: Type, [allocated, aligned]: [Value; 2]) -> Self {
+        let mut descriptor = Self::poison(b, ty);
+        descriptor.set_allocated(b, allocated);
+        descriptor.set_aligned(b, aligned);
+        descriptor
+    }
+
+    /// The address of an element of a ranked memref; with no indices, of the first. The memref and the indices are
+    /// given unconverted. `in_bounds` promises that the element exists, which lets the back end assume no overflow.
+    pub fn element_address(
+        cv: &mut ToLlvm<'_, '_>,
+        memref: Value,
+        indices: &[Value],
+        in_bounds: bool,
+    ) -> Converted<Value> {
+        let (ctx, index_type) = (cv.ctx, cv.types.index);
+        let ty = cv.type_of(memref).as_memref(ctx).ok_or(Failure::NoMatch)?;
+        let (layout, element) = (ty.strided(ctx).ok_or(Failure::NoMatch)?, cv.convert_type(ty.element)?);
+        let descriptor = Self(cv.value(memref)?);
+        let mut start = descriptor.aligned(cv);
+        if layout.offset != 0 {
+            let offset = if layout.offset == DYNAMIC {
+                descriptor.offset(cv)
+            } else {
+                build::index(cv, index_type, layout.offset)
+            };
+            start = build::gep(cv, element, start, &[GepIndex::Value(offset)], GepFlags::NONE);
+        }
+        // A dynamic stride may be negative, unless it is a product of sizes.
+        let goes_forward = ty.layout.is_none() || layout.strides.iter().all(|&stride| stride >= 0);
+        let (overflow, flags) = match (in_bounds, goes_forward) {
+            (false, _) => (Overflow::NONE, GepFlags::NONE),
+            (true, false) => (Overflow::NSW, GepFlags::INBOUNDS),
+            (true, true) => (Overflow::NSW | Overflow::NUW, GepFlags::INBOUNDS | GepFlags::NUW),
+        };
+        let mut position = None;
+        for (dim, (&index, &stride)) in indices.iter().zip(&layout.strides).enumerate() {
+            let mut step = cv.value(index)?;
+            if stride != 1 {
+                let stride =
+                    if stride == DYNAMIC { descriptor.stride(cv, dim) } else { build::index(cv, index_type, stride) };
+                step = without_overflow(cv, Mul::state, [step, stride], overflow);
+            }
+            position =
+                Some(position.map_or(step, |position| without_overflow(cv, Add::state, [position, step], overflow)));
+        }
+        Ok(position.map_or(start, |position| build::gep(cv, element, start, &[GepIndex::Value(position)], flags)))
     }
 
     /// The descriptor of a memref whose sizes, strides and offset are all static.
@@ -27,9 +90,7 @@ impl Descriptor {
         let (ctx, ty, index) = (cv.ctx, cv.convert_type(memref)?, cv.types.index);
         let memref = memref.as_memref(ctx).ok_or(Failure::NoMatch)?;
         let layout = memref.strided(ctx).ok_or(Failure::NoMatch)?;
-        let mut descriptor = Self::poison(cv, ty);
-        descriptor.set_allocated(cv, allocated);
-        descriptor.set_aligned(cv, aligned);
+        let mut descriptor = Self::at(cv, ty, [allocated, aligned]);
         let mut set_constant = |position: &[i64], value| {
             let value = build::index(cv, index, value);
             descriptor.set(cv, position, value);

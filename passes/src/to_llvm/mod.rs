@@ -3,6 +3,7 @@
 mod calls;
 mod descriptor;
 pub(crate) mod func;
+pub(crate) mod memref;
 mod types;
 mod unranked;
 
@@ -26,7 +27,8 @@ pub type LlvmConversions = Conversions<LlvmTypes>;
 pub type AddConversions = fn(&mut LlvmConversions);
 
 /// What `convert-to-llvm` does, by dialect.
-pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[("func", func::add_conversions)];
+pub(crate) const CONVERSIONS: &[(&str, AddConversions)] =
+    &[("func", func::add_conversions), ("memref", memref::add_conversions)];
 
 pub const INDEX_BITWIDTH: OptionDef =
     OptionDef::new("index-bitwidth", Int(0), "The width of index; 0 takes it from the data layout");

@@ -1,14 +1,22 @@
 //! The descriptor of an unranked memref: `{rank, pointer to a ranked descriptor}`.
 
-use terrace_dialect_llvm::{Add, InsertValue, Mul, PointerType, Poison, build, intr};
+use terrace_dialect_llvm::{Add, GepFlags, GepIndex, InsertValue, Mul, PointerType, Poison, Store, build, intr};
 use terrace_ir::{Builder, Type, Value};
 
 use super::{ToLlvm, call_free, call_malloc};
+use crate::Converted;
 
 /// A struct value that stands for an unranked memref. The ranked descriptor that it points to is on the stack, except
 /// while it is being returned from a function.
 #[derive(Clone, Copy, Debug)]
 pub struct UnrankedDescriptor(pub Value);
+
+/// Room on the stack for a ranked descriptor of `size` bytes.
+fn stack_space(cv: &mut ToLlvm<'_, '_>, size: Value) -> Value {
+    let types = cv.types;
+    let alignment = types.layout.abi_alignment(cv.ctx, types.pointer) as i64;
+    build::alloca(cv, types.pointer, Type::I8, size, Some(alignment))
+}
 
 impl UnrankedDescriptor {
     /// The descriptor of this struct type from its fields.
@@ -16,6 +24,23 @@ impl UnrankedDescriptor {
         let empty = Poison::emit(b, ty);
         let with_rank = InsertValue::emit(b, empty, rank, &[0]);
         Self(InsertValue::emit(b, with_rank, ranked, &[1]))
+    }
+
+    /// A new descriptor for a memref of this type, the address of its unset ranked descriptor, and that one's size.
+    pub(super) fn on_stack(cv: &mut ToLlvm<'_, '_>, memref: Type, rank: Value) -> Converted<(Self, Value, Value)> {
+        let ty = cv.convert_type(memref)?;
+        let empty = Poison::emit(cv, ty);
+        let with_rank = Self(InsertValue::emit(cv, empty, rank, &[0]));
+        let size = with_rank.ranked_size(cv, memref);
+        let memory = stack_space(cv, size);
+        Ok((Self(InsertValue::emit(cv, with_rank.0, memory, &[1])), memory, size))
+    }
+
+    /// Sets the allocated and the aligned pointer of the ranked descriptor at an address.
+    pub(super) fn store_pointers(b: &mut Builder<'_>, ranked: Value, [allocated, aligned]: [Value; 2]) {
+        Store::build(b, allocated, ranked);
+        let second = build::gep(b, b.type_of(aligned), ranked, &[GepIndex::Constant(1)], GepFlags::NONE);
+        Store::build(b, aligned, second);
     }
 
     pub fn rank(self, b: &mut Builder<'_>) -> Value {
@@ -53,9 +78,8 @@ impl UnrankedDescriptor {
 
     /// The caller's side of [`Self::copy_to_heap`].
     pub(super) fn move_to_stack(self, cv: &mut ToLlvm<'_, '_>, memref: Type) -> Self {
-        let (size, types) = (self.ranked_size(cv, memref), cv.types);
-        let alignment = types.layout.abi_alignment(cv.ctx, types.pointer) as i64;
-        let memory = build::alloca(cv, types.pointer, Type::I8, size, Some(alignment));
+        let size = self.ranked_size(cv, memref);
+        let memory = stack_space(cv, size);
         let source = self.copy_into(cv, memory, size);
         call_free(cv, source);
         self.pointing_to(cv, memory)

@@ -69,11 +69,7 @@ fn product(b: &mut Builder<'_>, factors: &[Extent]) -> Extent {
 
 /// The strides of contiguous dimensions, given that of the innermost.
 fn contiguous_strides(b: &mut Builder<'_>, sizes: &[Extent], innermost: Extent) -> Extents {
-    let mut strides = Extents::from_elem(innermost, sizes.len());
-    for dim in (1..sizes.len()).rev() {
-        strides[dim - 1] = product(b, &[sizes[dim], strides[dim]]);
-    }
-    strides
+    (1..=sizes.len()).map(|inner| product(b, &[&sizes[inner..], &[innermost]].concat())).collect()
 }
 
 fn expand_subview(b: &mut Builder<'_>, op: SubView) -> Option<()> {
