@@ -140,14 +140,20 @@ pub(crate) fn verify(ctx: &Context, body: &Body, op: Op, (inputs, results): Sign
             plural(count, noun),
             plural(dictionaries.len(), "item")
         );
-        for (key, _) in dictionaries.iter().filter_map(|dictionary| dictionary.as_dictionary(ctx)).flatten() {
-            let key = key.as_str(ctx);
+        for &(entry, value) in dictionaries.iter().filter_map(|dictionary| dictionary.as_dictionary(ctx)).flatten() {
+            let key = entry.as_str(ctx);
             ensure!(
                 key.contains('.'),
                 body,
                 op,
                 "takes only {noun} attributes with a dialect's prefix, and '{key}' has none"
             );
+            let dialect = key.split_once('.').and_then(|(dialect, _)| ctx.dialect(dialect));
+            if let Some(verify) =
+                dialect.and_then(|dialect| dialect.verify_argument_attr).filter(|_| noun == "argument")
+            {
+                verify(ctx, body, op, entry, value)?;
+            }
         }
     }
     if let Some(entry) = body.entry_block(body.regions(op)[0]) {

@@ -44,12 +44,22 @@ pub struct Dialect {
     pub attrs: &'static [&'static [&'static ParamDef]],
     pub materialize_constant: Option<MaterializeFn>,
     pub verify_attr: Option<VerifyAttrFn>,
+    /// The same for such an attribute on an argument of a function.
+    pub verify_argument_attr: Option<VerifyAttrFn>,
 }
 
 impl Dialect {
     /// An empty dialect, to fill in with `Dialect { ops: ..., ..Dialect::new("name") }`.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, ops: &[], types: &[], attrs: &[], materialize_constant: None, verify_attr: None }
+        Self {
+            name,
+            ops: &[],
+            types: &[],
+            attrs: &[],
+            materialize_constant: None,
+            verify_attr: None,
+            verify_argument_attr: None,
+        }
     }
 
     pub fn all_ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {
