@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
 mod elementwise;
 pub mod func;
@@ -11,7 +12,9 @@ pub mod memref;
 pub mod mixed;
 pub mod reassociation;
 pub mod scf;
+mod shaped;
 pub mod slice;
+pub mod tensor;
 pub mod ub;
 pub mod vector;
 
@@ -21,12 +24,14 @@ use terrace_ir::Context;
 pub fn register(ctx: &mut Context) {
     ctx.register(&affine::DIALECT);
     ctx.register(&arith::DIALECT);
+    ctx.register(&bufferization::DIALECT);
     ctx.register(&cf::DIALECT);
     ctx.register(&func::DIALECT);
     ctx.register(&memref::DIALECT);
     ctx.register(&index::DIALECT);
     ctx.register(&math::DIALECT);
     ctx.register(&scf::DIALECT);
+    ctx.register(&tensor::DIALECT);
     ctx.register(&ub::DIALECT);
     ctx.register(&vector::DIALECT);
 }

@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::{DYNAMIC, Dims};
 
-use crate::mixed::count_dynamic;
+use crate::mixed::{self, count_dynamic};
+use crate::shaped::source_of_same_type;
+use crate::slice;
 
 /// For each collapsed dimension, its expanded ones. A shape of ones collapses to rank 0 with no groups at all.
 pub type Groups = SmallVec<[Range<usize>; 4]>;
@@ -67,6 +69,30 @@ pub fn verify(body: &Body, op: impl Into<Op>, collapsed: &[i64], expanded: &[i64
         );
     }
     Ok(())
+}
+
+/// Checks the sizes that an expanding op is given against the shape of its result.
+pub(crate) fn verify_output_shape(body: &Body, op: Op, shape: &[i64], sizes: &[i64], values: &[Value]) -> Result<()> {
+    mixed::verify(body, op, "size", sizes, values)?;
+    let agrees = |(&stated, &given): (&i64, &i64)| stated == given || (stated == DYNAMIC && given >= 0);
+    let fits = sizes.len() == shape.len() && shape.iter().zip(sizes).all(agrees);
+    let [given, stated] = [sizes, shape].map(|list| move || slice::display(list));
+    ensure!(fits, body, op, "has the output shape {}, but its result type has {}", given(), stated());
+    Ok(())
+}
+
+/// The value that a reshape is sure to give back: its own source, or that of the `Opposite` reshape before it.
+pub(crate) fn undone<Opposite: OpType>(ctx: &Context, body: &Body, op: Op) -> Option<Value> {
+    source_of_same_type(body, op).or_else(|| {
+        let (source, ty) = (body.operand(op, 0), body.type_of(body.result(op, 0)));
+        let opposite: Op = body.defined_by::<Opposite>(source)?.into();
+        let (shape, groups) = (ty.shape(ctx)?, decode(ctx, body.property(op, 0)?)?);
+        let collapses = shape.len() < body.type_of(source).shape(ctx)?.len();
+        let groups_agree = body.property(op, 0) == body.property(opposite, 0)
+            && (collapses || groups.iter().all(|group| count_dynamic(&shape[group.clone()]) < 2));
+        let original = body.operand(opposite, 0);
+        (body.type_of(original) == ty && (groups_agree || count_dynamic(shape) < 2)).then_some(original)
+    })
 }
 
 /// The groups of two reshapes in one: `coarse` groups the dimensions that `fine` collapses to.

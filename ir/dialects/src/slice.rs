@@ -89,6 +89,12 @@ pub fn verify(ctx: &Context, body: &Body, op: impl Into<Op>, lengths: [usize; 3]
     Ok(())
 }
 
+/// Checks that the constant entries of an op's slice stay inside `shape`.
+pub(crate) fn verify_in_bounds(body: &Body, op: Op, slice: &Slice, shape: &[i64]) -> Result<()> {
+    let Some((dim, index)) = slice.out_of_bounds(shape) else { return Ok(()) };
+    Err(body.error(op, format!("reaches index {index} of dimension {dim}, whose size is {}", shape[dim])))
+}
+
 /// For each dimension of a slice, whether the result leaves it out. None unless dropping dimensions of size 1 leaves
 /// `rank` dimensions for which `matches(slice_dim, result_dim)` holds. Where there is a choice, the first ones go.
 pub fn dropped_dims(sizes: &[i64], rank: usize, matches: impl Fn(usize, usize) -> bool) -> Option<SmallVec<[bool; 8]>> {

@@ -22,6 +22,9 @@ use terrace_ir::MemRefType;
 use terrace_ir::decl::prelude::*;
 
 use crate::arith;
+use crate::shaped::{
+    source_of_same_type, verify_dynamic_sizes, verify_indices, verify_result_type, verify_same_element,
+};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[access::OPS, allocation::OPS, casts::OPS, dma::OPS, global::OPS, metadata::OPS, reshape::OPS, subview::OPS],
@@ -37,21 +40,6 @@ attr_value!(pub Alignment: i64 = "an i64 constant that is a power of two",
 #[track_caller]
 pub fn ranked<'c>(ctx: &'c Context, body: &Body, value: Value) -> &'c MemRefType {
     body.type_of(value).as_memref(ctx).expect("the value is a ranked memref; verify the IR first")
-}
-
-/// Checks that there is an index for each dimension of a ranked memref.
-fn verify_indices(ctx: &Context, body: &Body, op: Op, memref: Value, indices: &[Value]) -> Result<()> {
-    let (rank, found) = (ranked(ctx, body, memref).rank(), indices.len());
-    let ty = || body.type_of(memref).display(ctx);
-    ensure!(found == rank, body, op, "needs one index for each dimension of '{}': {rank}, not {found}", ty());
-    Ok(())
-}
-
-/// Checks that an op's first operand and its result have one element type.
-fn verify_same_element(ctx: &Context, body: &Body, op: Op) -> Result<()> {
-    let [from, to] = [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value).element_or_self(ctx));
-    ensure!(from == to, body, op, "cannot change the element type '{}' to '{}'", from.display(ctx), to.display(ctx));
-    Ok(())
 }
 
 /// Checks that an op's first operand and its result are in one memory space.
@@ -71,23 +59,4 @@ fn verify_plain_layouts(ctx: &Context, body: &Body, op: Op) -> Result<()> {
         ensure!(is_plain, body, op, "needs memrefs without a layout, not '{}'", ty.display(ctx));
     }
     Ok(())
-}
-
-/// Checks that there is an operand for each dynamic size of an op's result.
-fn verify_dynamic_sizes(ctx: &Context, body: &Body, op: Op, sizes: &[Value]) -> Result<()> {
-    crate::mixed::verify(body, op, "size", &ranked(ctx, body, body.result(op, 0)).shape, sizes)
-}
-
-/// Checks the type of an op's result against the one that its operands and attributes give.
-fn verify_result_type(ctx: &Context, body: &Body, op: Op, wanted: Type) -> Result<()> {
-    let found = body.type_of(body.result(op, 0));
-    let [found_text, wanted_text] = [found, wanted].map(|ty| move || ty.display(ctx));
-    ensure!(found == wanted, body, op, "needs its result to be '{}', not '{}'", wanted_text(), found_text());
-    Ok(())
-}
-
-/// An op's first operand, if it has the type of its result.
-fn source_of_same_type(body: &Body, op: impl Into<Op>) -> Option<Value> {
-    let op = op.into();
-    Some(body.operand(op, 0)).filter(|&source| body.type_of(source) == body.type_of(body.result(op, 0)))
 }

@@ -3,12 +3,9 @@
 use terrace_ir::decl::prelude::*;
 use terrace_ir::{DYNAMIC, Dims, MemRefType, Strided};
 
-use super::{
-    DIALECT, layout, ranked, source_of_same_type, verify_plain_layouts, verify_result_type, verify_same_element,
-};
-use crate::mixed::{self, Extent, Extents, MIXED_LIST, count_dynamic};
+use super::{DIALECT, layout, ranked, verify_plain_layouts, verify_result_type, verify_same_element};
+use crate::mixed::{self, Extent, Extents, MIXED_LIST};
 use crate::reassociation::{self, Groups, Reassociation};
-use crate::slice;
 
 ops! {
     /// Splits each dimension into a group of dimensions.
@@ -110,12 +107,7 @@ fn verify_expand(ctx: &Context, body: &Body, op: ExpandShape) -> Result<()> {
     if let Some(wanted) = ExpandShape::result_type(ctx, source, shape, &groups) {
         verify_result_type(ctx, body, op.0, wanted)?;
     }
-    mixed::verify(body, op, "size", sizes, op.output_shape(body))?;
-    let agrees = |(&stated, &given): (&i64, &i64)| stated == given || (stated == DYNAMIC && given >= 0);
-    let fits = sizes.len() == shape.len() && shape.iter().zip(sizes).all(agrees);
-    let [given, stated] = [sizes, shape].map(|list| move || slice::display(list));
-    ensure!(fits, body, op, "has the output shape {}, but its result type has {}", given(), stated());
-    Ok(())
+    reassociation::verify_output_shape(body, op.0, shape, sizes, op.output_shape(body))
 }
 
 fn verify_collapse(ctx: &Context, body: &Body, op: CollapseShape) -> Result<()> {
@@ -129,28 +121,12 @@ fn verify_collapse(ctx: &Context, body: &Body, op: CollapseShape) -> Result<()> 
     verify_result_type(ctx, body, op.0, wanted)
 }
 
-/// The source of the opposite reshape, if that has the result's type and at most one size that could differ.
-fn undone(ctx: &Context, body: &Body, result: Value, original: Value, groups_agree: bool) -> Option<Folded> {
-    let is_determined = groups_agree || count_dynamic(&ranked(ctx, body, original).shape) < 2;
-    (body.type_of(original) == body.type_of(result) && is_determined).then_some(original.into())
+fn fold_expand(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    reassociation::undone::<CollapseShape>(ctx, body, op).map(Folded::from)
 }
 
-fn fold_expand(ctx: &Context, body: &Body, op: ExpandShape, _: &[Option<Attr>]) -> Option<Folded> {
-    source_of_same_type(body, op).map(Folded::from).or_else(|| {
-        let (collapse, groups) = (body.defined_by::<CollapseShape>(op.src(body))?, op.reassociation(ctx, body));
-        let shape = &ranked(ctx, body, op.result(body)).shape;
-        let groups_agree = groups == collapse.reassociation(ctx, body)
-            && groups.iter().all(|group| count_dynamic(&shape[group.clone()]) < 2);
-        undone(ctx, body, op.result(body), collapse.src(body), groups_agree)
-    })
-}
-
-fn fold_collapse(ctx: &Context, body: &Body, op: CollapseShape, _: &[Option<Attr>]) -> Option<Folded> {
-    source_of_same_type(body, op).map(Folded::from).or_else(|| {
-        let expand = body.defined_by::<ExpandShape>(op.src(body))?;
-        let groups_agree = op.reassociation(ctx, body) == expand.reassociation(ctx, body);
-        undone(ctx, body, op.result(body), expand.src(body), groups_agree)
-    })
+fn fold_collapse(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
+    reassociation::undone::<ExpandShape>(ctx, body, op).map(Folded::from)
 }
 
 fn verify_reshape(ctx: &Context, body: &Body, op: Reshape) -> Result<()> {

@@ -75,12 +75,7 @@ fn verify_subview(ctx: &Context, body: &Body, op: SubView) -> Result<()> {
         let message = format!("needs its result to be '{wanted}', or that without some sizes of 1, not '{found}'");
         return Err(body.error(op, message));
     }
-    if let Some((dim, index)) = slice.out_of_bounds(&source.shape) {
-        return Err(
-            body.error(op, format!("reaches index {index} of dimension {dim}, whose size is {}", source.shape[dim]))
-        );
-    }
-    Ok(())
+    slice::verify_in_bounds(body, op.0, &slice, &source.shape)
 }
 
 fn fold_subview(ctx: &Context, body: &Body, op: SubView, _: &[Option<Attr>]) -> Option<Folded> {
