@@ -1,7 +1,6 @@
 //! From a module to the optimised functions and the data that its entry points need.
 
 use cranelift_codegen::ir::Function;
-use cranelift_codegen::settings::Flags;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_ir::{Body, Context, Diagnostic, Loc, Result, parallel};
 
@@ -60,7 +59,7 @@ impl<F: Send> Program<F> {
         ctx: &Context,
         body: &Body,
         options: &Options,
-        (target, flags): (Target, &Flags),
+        target: Target,
         finish: impl Fn(Routine) -> Result<F> + Sync,
     ) -> Result<Self> {
         let module = Module::new(ctx, body, target)?;
@@ -97,7 +96,7 @@ impl<F: Send> Program<F> {
         }
         let definitions = map_functions(ctx, cost, definitions, |mut routine| {
             if options.opt_level > 0 {
-                routine = routine.transform(|function| optimize::optimize(function, flags, options.opt_level >= 2))?;
+                routine = routine.transform(|function| optimize::optimize(function, options.opt_level >= 2))?;
             }
             finish(routine)
         })?;

@@ -34,7 +34,7 @@ impl Jit {
             Diagnostic::error(module.loc(module.root()), format!("cannot compile for this machine: {why}"))
         };
         let isa = host_isa().map_err(failed)?;
-        let program = Program::build(ctx, module, options, (target(&*isa), isa.flags()), |mut routine| {
+        let program = Program::build(ctx, module, options, target(&*isa), |mut routine| {
             let code = Code::compile(routine.take_function(), &*isa).map_err(|why| routine.failure(why))?;
             let places: Vec<(u32, Loc)> = code.locations().map(|(end, place)| (end, routine.place(place))).collect();
             Ok((code, places))

@@ -138,7 +138,7 @@ impl Tester {
         drop(emitter);
         if self.below(2) == 0 {
             crate::optimize::tidy(&mut function);
-            function = crate::optimize::optimize(function, isa.flags(), true).expect(&context);
+            function = crate::optimize::optimize(function, true).expect(&context);
         }
         let code = Code::compile(function, &*isa).expect(&context);
         let symbols = terrace_runtime::Symbols::default();

@@ -12,17 +12,26 @@ mod tests;
 mod tidy;
 mod unroll;
 
+use std::sync::LazyLock;
+
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::Function;
-use cranelift_codegen::settings::Flags;
+use cranelift_codegen::settings::{self, Configurable, Flags};
 use cranelift_codegen::{CodegenResult, Context};
 
 pub(crate) use inline::{inline_calls, is_worth_inlining};
 pub(crate) use tidy::tidy;
 
+/// The verifier needs an ISA for some instructions, so it is left to the output.
+static MID_END_FLAGS: LazyLock<Flags> = LazyLock::new(|| {
+    let mut flags = settings::builder();
+    flags.set("enable_verifier", "false").expect("Cranelift has this setting");
+    Flags::new(flags)
+});
+
 /// Optimises a tidy function. The result must be compiled without running the mid-end again, which would undo the
 /// choice of addresses.
-pub(crate) fn optimize(mut function: Function, flags: &Flags, unroll_loops: bool) -> CodegenResult<Function> {
+pub(crate) fn optimize(mut function: Function, unroll_loops: bool) -> CodegenResult<Function> {
     // Threading one branch can expose the next, as in a chain of `&&`.
     for _ in 0..3 {
         if !duplicate::thread_jumps(&mut function) {
@@ -39,9 +48,8 @@ pub(crate) fn optimize(mut function: Function, flags: &Flags, unroll_loops: bool
     layout::add_preheaders(&mut function);
 
     let mut context = Context::for_function(function);
-    context.verify_if(flags)?;
     context.flowgraph();
-    context.egraph_pass(flags, &mut ControlPlane::default())?;
+    context.egraph_pass(&*MID_END_FLAGS, &mut ControlPlane::default())?;
     let mut function = context.func;
 
     tidy::remove_unreachable_blocks(&mut function);

@@ -164,8 +164,7 @@ fn optimising_keeps_the_result() {
         let plain = generate(seed, Signature::new(isa.default_call_conv()));
         let mut tidied = plain.clone();
         super::tidy(&mut tidied);
-        let optimized =
-            super::optimize(tidied, isa.flags(), true).unwrap_or_else(|error| panic!("seed {seed}: {error:?}"));
+        let optimized = super::optimize(tidied, true).unwrap_or_else(|error| panic!("seed {seed}: {error:?}"));
         let [plain, optimized] = [plain, optimized].map(|function| {
             let code = Code::compile(function, &*isa).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             let image = Image::link(isa.clone(), vec![("f", Piece::Code(&code))], &|_| None).unwrap();
