@@ -1,10 +1,13 @@
 //! `--canonicalize`, and the patterns that each dialect gives it.
 
 mod affine;
+mod arith;
 mod cf;
 mod func;
+mod index;
 pub(crate) mod memref;
 mod scf;
+mod vector;
 
 use crate::OptionKind::{Bool, Choice, Int};
 use crate::{
@@ -13,7 +16,7 @@ use crate::{
 
 /// One entry for each dialect.
 pub(crate) const PATTERNS: &[fn(&mut Patterns)] =
-    &[affine::patterns, cf::patterns, func::patterns, memref::patterns, scf::patterns];
+    &[affine::patterns, arith::patterns, cf::patterns, func::patterns, index::patterns, memref::patterns, scf::patterns, vector::patterns];
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "canonicalize",
