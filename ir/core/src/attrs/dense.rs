@@ -135,6 +135,20 @@ impl Attr {
         }
     }
 
+    /// A number as an integer of another type, or dense elements as others of the same width.
+    pub(crate) fn retyped(self, ctx: &Context, ty: Type) -> Option<Self> {
+        let width = ty.element_or_self(ctx).scalar_width(ctx)?;
+        let bits = match self.kind(ctx) {
+            AttrKind::Int(own, value) => value.resize(width, value.width() > 1 && !own.is_unsigned_int(ctx)),
+            AttrKind::Float(_, value) if value.kind().width() == width => ApInt::from_u128(width, value.bits()),
+            AttrKind::Dense(dense) if dense.ty.element(ctx)?.scalar_width(ctx) == Some(width) => {
+                return ctx.dense_from_bytes(ty, dense.data.to_vec());
+            }
+            _ => return None,
+        };
+        ty.is_int_or_index(ctx).then(|| ctx.ap_int(ty, bits))
+    }
+
     /// An integer or float constant itself, or the one element of a splat.
     pub fn as_splat(self, ctx: &Context) -> Option<Self> {
         match self.kind(ctx) {

@@ -291,11 +291,13 @@ impl Body {
         owner.is_some_and(|owner| self.ancestors(owner).any(|ancestor| ancestor == op))
     }
 
-    /// The constant that the value is, if its op is a constant.
+    /// The constant that the value is, if its op is a constant. One that has a type has the value's, even where the op
+    /// writes it as another, such as an `index` for an `i64`.
     #[inline]
     pub fn constant(&self, ctx: &Context, value: Value) -> Option<Attr> {
         let op = self.defining_op(value).filter(|&op| self.has_trait(op, Traits::CONSTANT))?;
-        self.property_or_default(ctx, op, 0)
+        let (constant, ty) = (self.property_or_default(ctx, op, 0)?, self.type_of(value));
+        if constant.ty(ctx).is_none_or(|own| own == ty) { Some(constant) } else { constant.retyped(ctx, ty) }
     }
 
     /// The value's signed integer, if it is a scalar constant that fits.
