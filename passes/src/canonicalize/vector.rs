@@ -3,7 +3,7 @@
 use terrace_dialects::arith::{self, FastMathAttr};
 use terrace_dialects::mixed::{self, Extent};
 use terrace_dialects::vector::*;
-use terrace_ir::{Builder, OpState, Type, Value};
+use terrace_ir::{ApInt, Builder, OpState, Type, Value};
 
 use super::arith::become_op;
 use crate::Patterns;
@@ -13,6 +13,7 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add(bitcast_once);
     patterns.add(extract_at_constants);
     patterns.add(extract_once);
+    patterns.add(extract_from_inserted);
     patterns.add(extract_from_broadcast);
     patterns.add(extract_from_shuffle);
     patterns.add(extract_from_elements);
@@ -22,6 +23,7 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add(shuffle_as_broadcast);
     patterns.add(elements_as_broadcast);
     patterns.add(reduce_one_element);
+    patterns.add(compare_step);
 }
 
 fn broadcast_once(b: &mut Builder<'_>, op: Broadcast) -> Option<()> {
@@ -67,7 +69,15 @@ fn extract_at_constants(b: &mut Builder<'_>, op: Extract) -> Option<()> {
 fn extract_once(b: &mut Builder<'_>, op: Extract) -> Option<()> {
     let inner = b.defined_by::<Extract>(op.source(b)).filter(|&inner| inner != op)?;
     let position = [&inner.position(b.ctx, b)[..], &op.position(b.ctx, b)].concat();
-    extract_instead(b, op, inner.source(b), &position)
+    position.iter().all(|index| index.as_constant().is_some()).then(|| extract_instead(b, op, inner.source(b), &position))?
+}
+
+/// What lies inside an inserted vector is taken from that.
+fn extract_from_inserted(b: &mut Builder<'_>, op: Extract) -> Option<()> {
+    let (insert, position) = (b.defined_by::<Insert>(op.source(b))?, op.position(b.ctx, b));
+    let (part, inside) = (insert.value_to_store(b), position.strip_prefix(&insert.position(b.ctx, b)[..])?);
+    b.type_of(part).as_vector(b.ctx)?;
+    extract_instead(b, op, part, inside)
 }
 
 fn extract_from_broadcast(b: &mut Builder<'_>, op: Extract) -> Option<()> {
@@ -132,7 +142,7 @@ fn insert_as_broadcast(b: &mut Builder<'_>, op: Insert) -> Option<()> {
     let fills = vector.shape[..depth].iter().all(|&size| size == 1) && !vector.scalable[..depth].contains(&true);
     let source = match repeated_scalar(b, part) {
         Some(scalar) if repeated_scalar(b, dest) == Some(scalar) => scalar,
-        _ if fills && b.type_of(part).as_vector(b.ctx).is_some() => part,
+        _ if fills => part,
         _ => return None,
     };
     become_op(b, op, Broadcast::state(b, b.type_of(dest), source))
@@ -154,6 +164,17 @@ fn elements_as_broadcast(b: &mut Builder<'_>, op: FromElements) -> Option<()> {
         return None;
     }
     become_op(b, op, Broadcast::state(b, b.type_of(op.dest(b)), first))
+}
+
+/// A comparison of 0, 1, 2 and so on with a constant that comes out the same for all of them.
+fn compare_step(b: &mut Builder<'_>, op: arith::CmpI) -> Option<()> {
+    let (ctx, steps) = (b.ctx, vector_of(b.ctx, b, b.defined_by::<Step>(op.lhs(b))?.result(b)));
+    let bound = b.constant(ctx, op.rhs(b))?.as_splat(ctx)?.as_int(ctx).filter(|_| !steps.is_scalable())?;
+    let (predicate, last) = (op.predicate(ctx, b), steps.shape[0] - 1);
+    let [first, rest @ ..] =
+        [0, last, bound.to_i64()?.clamp(0, last)].map(|step| predicate.holds(&ApInt::from_i64(64, step), bound));
+    let answers = ctx.splat(b.type_of(op.result(b)), first.into());
+    (rest == [first; 2]).then(|| become_op(b, op, arith::Constant::state(b, answers)))?
 }
 
 fn reduce_one_element(b: &mut Builder<'_>, op: Reduction) -> Option<()> {
