@@ -69,7 +69,10 @@ fn extract_at_constants(b: &mut Builder<'_>, op: Extract) -> Option<()> {
 fn extract_once(b: &mut Builder<'_>, op: Extract) -> Option<()> {
     let inner = b.defined_by::<Extract>(op.source(b)).filter(|&inner| inner != op)?;
     let position = [&inner.position(b.ctx, b)[..], &op.position(b.ctx, b)].concat();
-    position.iter().all(|index| index.as_constant().is_some()).then(|| extract_instead(b, op, inner.source(b), &position))?
+    position
+        .iter()
+        .all(|index| index.as_constant().is_some())
+        .then(|| extract_instead(b, op, inner.source(b), &position))?
 }
 
 /// What lies inside an inserted vector is taken from that.

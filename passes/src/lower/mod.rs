@@ -1,4 +1,18 @@
 //! Passes that rewrite ops to those of lower dialects.
 
 pub(crate) mod affine;
+pub(crate) mod arithmetic;
 pub(crate) mod scf_to_cf;
+
+use terrace_ir::Dims;
+
+/// Every position in a shape, in row-major order. A shape with no dimension has one.
+pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Dims> {
+    std::iter::successors(Some(Dims::from_elem(0, shape.len())), |position| {
+        let dim = (0..shape.len()).rfind(|&dim| position[dim] + 1 < shape[dim])?;
+        let mut next = position.clone();
+        next[dim] += 1;
+        next[dim + 1..].fill(0);
+        Some(next)
+    })
+}
