@@ -5,6 +5,11 @@ use crate::PassDef;
 pub(crate) const PASSES: &[&PassDef] = &[
     &crate::canonicalize::PASS,
     &crate::to_llvm::PASS,
+    &crate::to_llvm::arith::PASS,
+    &crate::to_llvm::index::PASS,
+    &crate::to_llvm::math::PASS,
+    &crate::to_llvm::ub::PASS,
+    &crate::to_llvm::vector::PASS,
     &crate::to_llvm::func::PASS,
     &crate::to_llvm::func::REQUEST_C_WRAPPERS,
     &crate::to_llvm::memref::PASS,

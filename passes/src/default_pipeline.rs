@@ -48,6 +48,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
+    Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
 ];

@@ -15,8 +15,16 @@ use crate::{
 };
 
 /// One entry for each dialect.
-pub(crate) const PATTERNS: &[fn(&mut Patterns)] =
-    &[affine::patterns, arith::patterns, cf::patterns, func::patterns, index::patterns, memref::patterns, scf::patterns, vector::patterns];
+pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[
+    affine::patterns,
+    arith::patterns,
+    cf::patterns,
+    func::patterns,
+    index::patterns,
+    memref::patterns,
+    scf::patterns,
+    vector::patterns,
+];
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "canonicalize",

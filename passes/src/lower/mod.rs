@@ -6,6 +6,9 @@ pub(crate) mod scf_to_cf;
 
 use terrace_ir::Dims;
 
+/// The most times that an op is written out for the rows or the elements of a vector.
+pub(crate) const MOST_UNROLLED: i64 = 1 << 18;
+
 /// Every position in a shape, in row-major order. A shape with no dimension has one.
 pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Dims> {
     std::iter::successors(Some(Dims::from_elem(0, shape.len())), |position| {

@@ -1,11 +1,17 @@
 //! Conversions to the LLVM dialect, and what they share: one type converter, and memref descriptors.
 
+pub(crate) mod arith;
 mod calls;
 mod descriptor;
+mod elementwise;
 pub(crate) mod func;
+pub(crate) mod index;
+pub(crate) mod math;
 pub(crate) mod memref;
 mod types;
+pub(crate) mod ub;
 mod unranked;
+pub(crate) mod vector;
 
 pub use calls::{call_external, call_free, call_malloc};
 pub use descriptor::Descriptor;
@@ -27,8 +33,15 @@ pub type LlvmConversions = Conversions<LlvmTypes>;
 pub type AddConversions = fn(&mut LlvmConversions);
 
 /// What `convert-to-llvm` does, by dialect.
-pub(crate) const CONVERSIONS: &[(&str, AddConversions)] =
-    &[("func", func::add_conversions), ("memref", memref::add_conversions)];
+pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[
+    ("arith", arith::add_conversions),
+    ("func", func::add_conversions),
+    ("index", index::add_conversions),
+    ("math", math::add_conversions),
+    ("memref", memref::add_conversions),
+    ("ub", ub::add_conversions),
+    ("vector", vector::add_conversions),
+];
 
 pub const INDEX_BITWIDTH: OptionDef =
     OptionDef::new("index-bitwidth", Int(0), "The width of index; 0 takes it from the data layout");

@@ -21,6 +21,10 @@ pub struct LlvmOptions {
     pub aligned_alloc: bool,
     /// `use-generic-functions`: allocate through `_mlir_memref_to_llvm_alloc` and its kin.
     pub generic_functions: bool,
+    /// `reassociate-fp-reductions`.
+    pub reassociate_reductions: bool,
+    /// `use-vector-alignment`: a vector in memory is aligned as a whole, not just as its elements are.
+    pub vector_alignment: bool,
 }
 
 impl LlvmOptions {
@@ -34,6 +38,8 @@ impl LlvmOptions {
             bare_pointers: flag("use-bare-ptr-memref-call-conv"),
             aligned_alloc: flag("use-aligned-alloc"),
             generic_functions: flag("use-generic-functions"),
+            reassociate_reductions: flag("reassociate-fp-reductions"),
+            vector_alignment: flag("use-vector-alignment"),
         }
     }
 }

@@ -18,7 +18,7 @@ const ROW: TypeConstraint = TypeConstraint::new("a vector with at most one dimen
 });
 
 ops! {
-    /// `lhs * rhs + acc`, rounded once.
+    /// `lhs * rhs + acc`, rounded once if the machine has an instruction for that.
     Fma = "vector.fma" {
         operands: { lhs: FLOAT_VECTOR, rhs = same(lhs), acc = same(lhs) },
         results: { result = same(lhs) },

@@ -2,7 +2,6 @@
 
 use terrace_dialects::arith::CmpIPredicate::{Eq, Ne, Sgt, Slt, Ugt, Ult};
 use terrace_dialects::arith::*;
-use terrace_dialects::math::ClampF;
 use terrace_ir::decl::OpType;
 use terrace_ir::{Builder, Op, Value};
 
@@ -44,7 +43,7 @@ fn must_round(
 }
 
 /// Nothing is negated, so this holds at the type's limits too.
-pub(crate) fn ceil_div_signed(b: &mut Builder<'_>, op: Op) -> Option<Value> {
+fn ceil_div_signed(b: &mut Builder<'_>, op: Op) -> Option<Value> {
     let (x, y) = (first_operand(b, op)?, b.operand(op, 1));
     let [zero, one] = [0, 1].map(|number| Constant::int(b, b.type_of(x), number));
     let (quotient, is_inexact) = divide(b, x, y);
@@ -53,7 +52,7 @@ pub(crate) fn ceil_div_signed(b: &mut Builder<'_>, op: Op) -> Option<Value> {
     Some(Select::emit(b, rounds, above, quotient))
 }
 
-pub(crate) fn floor_div_signed(b: &mut Builder<'_>, op: Op) -> Option<Value> {
+fn floor_div_signed(b: &mut Builder<'_>, op: Op) -> Option<Value> {
     let (x, y) = (first_operand(b, op)?, b.operand(op, 1));
     let (quotient, is_inexact) = divide(b, x, y);
     let zero = Constant::int(b, b.type_of(x), 0);
@@ -100,14 +99,4 @@ fn float_extreme(b: &mut Builder<'_>, op: Op, beats: CmpFPredicate, merge_signs:
     let merged = Bitcast::emit(b, b.type_of(x), merged);
     let are_equal = CmpF::emit(b, x, y, CmpFPredicate::Oeq);
     Some(Select::emit(b, are_equal, merged, chosen))
-}
-
-pub(crate) fn clamp(b: &mut Builder<'_>, op: Op) -> Option<Value> {
-    let (ctx, op) = (b.ctx, ClampF(op));
-    let flags = op.fastmath(ctx, b);
-    let capped = MinimumF::build(b, op.value(b), op.max(b));
-    let clamped = MaximumF::build(b, capped.result(b), op.min(b));
-    capped.set_fastmath(ctx, b, flags);
-    clamped.set_fastmath(ctx, b, flags);
-    Some(clamped.result(b))
 }

@@ -8,6 +8,7 @@ use terrace_ir::{Attr, Builder, FloatKind, Op, Type, Value};
 
 use super::floats::{kind_of, promote};
 use super::{Def, add_expansion};
+use crate::lower::{MOST_UNROLLED, positions};
 use crate::{Conversion, Conversions, Converted, Failure, KeepTypes, Values};
 
 /// An op, and the name of its function on `f64`.
@@ -81,8 +82,9 @@ pub(super) fn add_calls(
 pub(super) fn by_element(b: &mut Builder<'_>, op: Op) -> Option<Value> {
     let ty = b.type_of(b.result(op, 0));
     let vector = ty.as_vector(b.ctx).filter(|vector| !vector.is_scalable())?;
+    ty.element_count(b.ctx).filter(|&count| count <= MOST_UNROLLED as u64)?;
     let (template, mut elements) = (b.state_of(op), Vec::new());
-    for position in crate::lower::positions(&vector.shape) {
+    for position in positions(&vector.shape) {
         let mut state = template.clone();
         state.operands.iter_mut().for_each(|operand| *operand = Extract::at(b, *operand, &position));
         state.result_types[0] = vector.element;

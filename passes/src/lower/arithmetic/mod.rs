@@ -6,7 +6,7 @@ mod functions;
 mod libm;
 mod narrow_floats;
 
-pub(crate) use expand::{DIVISIONS, ceil_div_signed, clamp, floor_div_signed};
+pub(crate) use expand::DIVISIONS;
 use terrace_dialects::{arith, math};
 use terrace_ir::decl::{OpDef, OpType};
 use terrace_ir::{Builder, FloatKind, Op, Value};
