@@ -11,7 +11,7 @@ use crate::Patterns;
 pub(super) fn add(patterns: &mut Patterns) {
     patterns.add_for(&[Alloc::def(), Alloca::def()], |b, op| constant_sizes(b, op, 0));
     patterns.add_for(&[View::def()], |b, op| constant_sizes(b, op, 2));
-    patterns.add_for(&[Alloc::def(), Realloc::def()], never_read);
+    patterns.add_for(&[Alloc::def(), Alloca::def(), Realloc::def()], never_read);
     patterns.add(idle_copy);
     patterns.add(inline_scope);
     patterns.add(hoist_from_scope);

@@ -2,7 +2,7 @@
 
 use terrace_dialect_llvm::{self as llvm, GepIndex, IntPredicate};
 use terrace_dialects::memref;
-use terrace_ir::{DYNAMIC, Strided, Value};
+use terrace_ir::{DYNAMIC, Strided, Type, Value};
 
 use super::blocks::{block_before, may_branch, split_before};
 use super::{AnyDescriptor, constant, element_at, field_address, parts_of};
@@ -14,20 +14,19 @@ pub(super) fn add(conversions: &mut LlvmConversions) {
     conversions.add(to_unranked);
 }
 
-/// The size of a dimension, as an index.
-fn read_size(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape, dim: Value) -> Converted<Value> {
-    let (ctx, index, shape) = (cv.ctx, cv.types.index, op.shape(cv));
-    let (element, address) = (parts_of(cv, shape)?.element, Descriptor::element_address(cv, shape, &[dim], true)?);
+/// The entry of the shape at an address, as an index.
+fn read_size(cv: &mut ToLlvm<'_, '_>, element: Type, address: Value) -> Value {
+    let (ctx, index) = (cv.ctx, cv.types.index);
     let size = llvm::Load::emit(cv, element, address);
-    Ok(match element.int_width(ctx).cmp(&index.int_width(ctx)) {
+    match element.int_width(ctx).cmp(&index.int_width(ctx)) {
         std::cmp::Ordering::Less => llvm::SExt::emit(cv, index, size),
         std::cmp::Ordering::Equal => size,
         std::cmp::Ordering::Greater => llvm::Trunc::emit(cv, index, size),
-    })
+    }
 }
 
 fn to_ranked(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape) -> Converted {
-    let (parts, _) = (parts_of(cv, op.result(cv))?, parts_of(cv, op.shape(cv))?);
+    let (parts, entry) = (parts_of(cv, op.result(cv))?, parts_of(cv, op.shape(cv))?.element);
     let (source, shape) = (AnyDescriptor::of(cv, op.source(cv))?, &parts.memref.shape);
     let mut descriptor = Descriptor::poison(cv, parts.descriptor);
     let [allocated, aligned] = source.pointers(cv);
@@ -40,7 +39,8 @@ fn to_ranked(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape) -> Converted {
         let stride = span.filter(|_| known == DYNAMIC).unwrap_or_else(|| constant(cv, known));
         let size = if shape[dim] == DYNAMIC {
             let position = constant(cv, dim as i64);
-            read_size(cv, op, position)?
+            let address = Descriptor::element_address(cv, op.shape(cv), &[position], true)?;
+            read_size(cv, entry, address)
         } else {
             constant(cv, shape[dim])
         };
@@ -81,7 +81,9 @@ fn to_unranked(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape) -> Converted {
 
 /// A loop that stores the sizes and the row-major strides, from the innermost dimension out.
 fn fill_dimensions(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape, rank: Value, arrays: [Value; 2]) -> Converted {
-    let (index, one) = (cv.types.index, constant(cv, 1));
+    let (shape, index) = (op.shape(cv), cv.types.index);
+    let (parts, first_entry) = (parts_of(cv, shape)?, Descriptor::element_address(cv, shape, &[], true)?);
+    let one = constant(cv, 1);
     let last = llvm::Sub::emit(cv, rank, one);
     let done = split_before(cv, op.0);
     let (test, step) = (block_before(cv, done, &[index; 2]), block_before(cv, done, &[]));
@@ -93,7 +95,11 @@ fn fill_dimensions(cv: &mut ToLlvm<'_, '_>, op: memref::Reshape, rank: Value, ar
     llvm::CondBr::build(cv, is_left, &[], &[], step, done);
 
     cv.move_to_end(step);
-    let size = read_size(cv, op, dim)?;
+    let address = match memref::layout::is_contiguous(cv.ctx, parts.memref) {
+        true => element_at(cv, parts.element, first_entry, GepIndex::Value(dim)),
+        false => Descriptor::element_address(cv, shape, &[dim], true)?,
+    };
+    let size = read_size(cv, parts.element, address);
     for (array, value) in arrays.into_iter().zip([size, stride]) {
         let address = element_at(cv, index, array, GepIndex::Value(dim));
         llvm::Store::build(cv, value, address);
