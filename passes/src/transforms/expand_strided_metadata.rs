@@ -27,7 +27,9 @@ pub(crate) const PASS: PassDef = PassDef {
         patterns.add(expand_collapse);
         patterns.add(resolve_metadata);
         patterns.add(pointer_of_view);
-        pass(move |cx, body| rewrite_greedily(cx.ctx, body, &patterns, GreedyConfig::default()))
+        // From the bottom, so that a view that undoes another folds before either is expanded.
+        let config = GreedyConfig { top_down: false, ..GreedyConfig::default() };
+        pass(move |cx, body| rewrite_greedily(cx.ctx, body, &patterns, config))
     },
 };
 
@@ -69,7 +71,10 @@ fn product(b: &mut Builder<'_>, factors: &[Extent]) -> Extent {
 
 /// The strides of contiguous dimensions, given that of the innermost.
 fn contiguous_strides(b: &mut Builder<'_>, sizes: &[Extent], innermost: Extent) -> Extents {
-    (1..=sizes.len()).map(|inner| product(b, &[&sizes[inner..], &[innermost]].concat())).collect()
+    let outwards = (1..=sizes.len()).rev().map(|inner| product(b, &[&sizes[inner..], &[innermost]].concat()));
+    let mut strides: Extents = outwards.collect();
+    strides.reverse();
+    strides
 }
 
 fn expand_subview(b: &mut Builder<'_>, op: SubView) -> Option<()> {

@@ -5,8 +5,9 @@ use terrace_dialect_llvm::{
 };
 use terrace_dialects::memref::{self, layout};
 use terrace_dialects::mixed::{self, count_dynamic};
+use terrace_dialects::reassociation;
 use terrace_ir::affine::{AffineExpr, AffineOp};
-use terrace_ir::{Attr, AttrKind, DYNAMIC, InsertPoint, Op, Type, Value};
+use terrace_ir::{Attr, AttrKind, DYNAMIC, Dims, InsertPoint, Op, Type, Value};
 
 use super::blocks::{may_branch, split_before};
 use super::{AnyDescriptor, Parts, byte_size, constant, extent_value, in_space, load_pointer, parts_of};
@@ -40,21 +41,19 @@ struct Extents {
 
 impl Extents {
     fn row_major(cv: &mut ToLlvm<'_, '_>, shape: &[i64], dynamic_sizes: &[Value]) -> Converted<Self> {
+        let static_sizes: Dims = shape.iter().copied().filter(|&size| size != DYNAMIC).collect();
+        if reassociation::product(&static_sizes) == DYNAMIC {
+            // No index can count its elements.
+            return Err(Failure::NoMatch);
+        }
         let sizes = mixed::merge(shape, dynamic_sizes).into_iter().map(|size| extent_value(cv, size));
         let sizes = sizes.collect::<Converted<Values>>()?;
         let (mut known, mut count) = (1, constant(cv, 1));
         let mut strides = Values::from_elem(count, shape.len());
         for dim in (0..shape.len()).rev() {
             strides[dim] = count;
-            let inner = std::mem::replace(&mut known, DYNAMIC);
-            if inner != DYNAMIC && shape[dim] != DYNAMIC {
-                known = layout::mul(inner, shape[dim]);
-                if known == DYNAMIC {
-                    return Err(
-                        terrace_ir::Diagnostic::error(cv.loc, "the memref has too many elements to count").into()
-                    );
-                }
-            }
+            let inner = known;
+            known = reassociation::product(&[inner, shape[dim]]);
             count = match (inner, known) {
                 (1, _) => sizes[dim],
                 (_, DYNAMIC) => llvm::Mul::emit(cv, count, sizes[dim]),

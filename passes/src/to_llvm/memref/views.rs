@@ -4,8 +4,8 @@ use terrace_dialect_llvm::{self as llvm, GepIndex, build, intr};
 use terrace_dialects::memref;
 use terrace_dialects::mixed;
 use terrace_dialects::slice::Slice;
-use terrace_ir::decl::Traits;
-use terrace_ir::{Block, Body, DYNAMIC, InsertPoint, Strided, Type, Value, interfaces};
+use terrace_ir::decl::{Folded, OpType, Traits};
+use terrace_ir::{Block, Body, DYNAMIC, InsertPoint, Op, Strided, Type, Value, interfaces};
 
 use super::{AnyDescriptor, constant, element_at, extent_value, in_space, parts_of};
 use crate::to_llvm::{Descriptor, LlvmConversions, ToLlvm, UnrankedDescriptor};
@@ -17,6 +17,19 @@ pub(super) fn add(conversions: &mut LlvmConversions) {
     conversions.add(reinterpret_cast);
     conversions.add(transpose);
     conversions.add(view);
+    for def in [memref::SubView::def(), memref::ExpandShape::def(), memref::CollapseShape::def()] {
+        conversions.add_for(def, idle_view);
+    }
+}
+
+/// A view that changes nothing needs no expanding.
+fn idle_view(cv: &mut ToLlvm<'_, '_>, op: Op) -> Converted {
+    let constants = vec![None; cv.operands(op).len()];
+    let Some(Folded::Value(source)) = cv.def(op).fold.and_then(|fold| fold(cv.ctx, cv, op, &constants)) else {
+        return Err(Failure::NoMatch);
+    };
+    cv.replace(op, &[source]);
+    Ok(())
 }
 
 /// The function's entry block, if a cast outside it can keep its ranked descriptor in one slot there, so that a loop
