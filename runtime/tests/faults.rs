@@ -62,6 +62,17 @@ fn endless_recursion_is_a_fault() {
 }
 
 #[test]
+fn an_overflow_in_the_allocator_leaves_the_heap_usable() {
+    fn descend(malloc: extern "C" fn(u64) -> usize, free: extern "C" fn(usize)) -> usize {
+        free(malloc(50_000));
+        if black_box(false) { 0 } else { black_box(descend(malloc, free)) }
+    }
+    let (malloc, free) = (builtin("malloc"), builtin("free"));
+    assert_eq!(guarded(|| descend(malloc, free)).unwrap_err().message, "the program overflowed its stack");
+    assert_eq!(black_box(vec![7u8; 50_000]).pop(), Some(7));
+}
+
+#[test]
 fn nested_loops_run_every_iteration_once() {
     const SIDE: i64 = 150;
     extern "C" fn cells(row: *mut c_void, begin: i64, end: i64) {

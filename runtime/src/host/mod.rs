@@ -4,7 +4,7 @@ pub(crate) mod guard;
 pub(crate) mod libraries;
 pub(crate) mod machine;
 pub(crate) mod parallel;
-mod signals;
+pub(crate) mod signals;
 pub(crate) mod storage;
 pub(crate) mod streams;
 

@@ -1,11 +1,14 @@
 //! Turns the signals that guarded code causes into faults. Any other signal goes to the handler that was there before.
 
+use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::sync::{Once, OnceLock};
 use std::{mem, ptr};
 
 use super::guard::{Cause, jump};
+use super::streams::{self, Stream};
 use crate::Fault;
+use crate::format::Sink;
 
 const SIGNALS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGABRT];
 const HANDLER_STACK_BYTES: usize = 64 << 10;
@@ -13,6 +16,26 @@ const HANDLER_STACK_BYTES: usize = 64 << 10;
 const RED_ZONE_BYTES: usize = 4096;
 
 static PREVIOUS: [OnceLock<libc::sigaction>; SIGNALS.len()] = [const { OnceLock::new() }; SIGNALS.len()];
+
+thread_local! {
+    static IN_ALLOCATOR: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Touches the stack that a call into libc needs, so that an overflow comes now and not while libc holds a lock.
+#[inline(never)]
+pub(super) fn ensure_stack() {
+    std::hint::black_box(&mut mem::MaybeUninit::<[u8; 12 << 10]>::uninit());
+}
+
+/// Makes a call of C's allocator for the program. A signal inside it means that the heap is corrupt and perhaps locked.
+/// Rust shares that heap, so the process must end there.
+pub(crate) fn in_allocator<T>(call: impl FnOnce() -> T) -> T {
+    ensure_stack();
+    IN_ALLOCATOR.set(true);
+    let result = call();
+    IN_ALLOCATOR.set(false);
+    result
+}
 
 pub(super) struct Signal {
     number: c_int,
@@ -65,6 +88,13 @@ unsafe extern "C" fn handle(number: c_int, info: *mut libc::siginfo_t, context: 
     type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
     // SAFETY: the kernel passes valid pointers, and a previous handler has the signature that its flags say.
     unsafe {
+        if IN_ALLOCATOR.get() {
+            streams::flush();
+            Stream::Error.put(
+                b"error: the program corrupted the heap, by freeing what it should not or writing out of bounds\n",
+            );
+            libc::_exit(1);
+        }
         jump(Cause::Signal(Signal { number, address: (*info).si_addr() as usize, registers: registers(context) }));
 
         let index = SIGNALS.iter().position(|&signal| signal == number);

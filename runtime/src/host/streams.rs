@@ -17,6 +17,7 @@ pub(crate) enum Stream {
 
 impl Sink for Stream {
     fn put(&mut self, bytes: &[u8]) {
+        super::signals::ensure_stack();
         // SAFETY: C's standard streams live as long as the process, and `bytes` has the length that is passed.
         unsafe {
             let file = match self {
