@@ -1,7 +1,7 @@
 //! Floating-point arithmetic and conversions. A half is computed as an `f32` and rounded after every operation.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{InstBuilder, Opcode, types};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, types};
 
 use super::integer::IntOp::*;
 use super::{Element, Emitter, Legal, Shape};
@@ -133,6 +133,24 @@ impl Emitter<'_> {
             UnorderedOrGreaterThanOrEqual => opposite(LessThan),
             _ => self.zip(a, b, |a, b| self.builder().ins().fcmp(condition, a, b)).viewed_as(a.shape.of_int(1)),
         }
+    }
+
+    /// Chooses between scalar floats on a comparison of floats. Cranelift would branch, which data can make
+    /// unpredictable, unless the choice is a minimum or a maximum; so it is made in SIMD registers.
+    pub(super) fn select_float(&self, condition: Legal, a: Legal, b: Legal) -> Option<Legal> {
+        let InstructionData::FloatCompare { cond, args, .. } = self.definition(self.register(condition))? else {
+            return None;
+        };
+        let (a_register, b_register) = (self.register(a), self.register(b));
+        let picks_an_operand = args == [a_register, b_register] || args == [b_register, a_register];
+        let is_cheap =
+            cond == FloatCC::LessThan && picks_an_operand || matches!(cond, FloatCC::Ordered | FloatCC::Unordered);
+        if is_cheap || self.type_of(args[0]) != a.shape.register_type() {
+            return None;
+        }
+        let [x, y, a, b] =
+            [args[0], args[1], a_register, b_register].map(|scalar| self.splat(self.legal(a.shape, [scalar]), 2));
+        Some(self.lane(self.select(self.float_compare(cond, x, y), a, b), 0))
     }
 
     /// Whether each lane is in one of the classes, which are the bits of LLVM's `is.fpclass` mask.

@@ -151,6 +151,9 @@ impl Emitter<'_> {
     pub fn select(&self, condition: Legal, a: Legal, b: Legal) -> Legal {
         let b = self.laid_out_like(b, a);
         if condition.shape.lanes == 1 {
+            if let Some(chosen) = self.select_float(condition, a, b) {
+                return chosen;
+            }
             return self.zip(a, b, |a, b| self.op3(Opcode::Select, self.register(condition), a, b));
         }
         if a.shape.is_wide() {

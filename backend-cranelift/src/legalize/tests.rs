@@ -407,11 +407,16 @@ fn float_arithmetic() {
         ];
         for (name, outcomes) in conditions {
             let condition: FloatCC = name.parse().unwrap();
+            let holds = |a: &BigInt, b: &BigInt| {
+                outcomes >> get(a).partial_cmp(&get(b)).map_or(3, |order| order as i32 + 1) & 1 != 0
+            };
+            let choose = |e: &Emitter<'_>, [a, b, c]: [Legal; 3]| e.select(e.float_compare(condition, a, b), c, a);
+            t.check(name, ([s; 3], s), choose, |[a, b, c]| Some(if holds(a, b) { c } else { a }.clone()));
             t.check(
                 name,
                 ([s, s], s.of_int(1)),
                 |e, [a, b]| e.float_compare(condition, a, b),
-                |[a, b]| Some((outcomes >> get(a).partial_cmp(&get(b)).map_or(3, |order| order as i32 + 1) & 1).into()),
+                |[a, b]| Some(holds(a, b).into()),
             );
         }
     }
