@@ -7,6 +7,7 @@ pub mod cf;
 mod elementwise;
 pub mod func;
 pub mod index;
+pub mod linalg;
 pub mod math;
 pub mod memref;
 pub mod mixed;
@@ -29,6 +30,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&func::DIALECT);
     ctx.register(&memref::DIALECT);
     ctx.register(&index::DIALECT);
+    ctx.register(&linalg::DIALECT);
     ctx.register(&math::DIALECT);
     ctx.register(&scf::DIALECT);
     ctx.register(&tensor::DIALECT);
