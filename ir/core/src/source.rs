@@ -87,7 +87,8 @@ impl Loc {
         (self.source == DEFERRED).then_some(self.offset as usize)
     }
 
-    fn stored_attr(self) -> Option<Attr> {
+    /// The attribute that this location was made from. None for a plain place in a source.
+    pub fn stored_attr(self) -> Option<Attr> {
         (self.source == ATTRIBUTE).then(|| NonZeroU32::new(self.offset).map_or(Attr::UNKNOWN_LOC, Attr))
     }
 

@@ -5,6 +5,7 @@
 
 mod attrs;
 pub mod build;
+pub mod dlti;
 pub mod intr;
 mod layout;
 mod ops;
@@ -27,6 +28,7 @@ pub static DIALECT: Dialect = Dialect {
         ops::function::OPS,
         ops::globals::OPS,
         ops::memory::OPS,
+        intr::debug::OPS,
         intr::math::OPS,
         intr::memory::OPS,
         intr::predicated::OPS,
@@ -34,7 +36,13 @@ pub static DIALECT: Dialect = Dialect {
         intr::vector::OPS,
     ],
     types: &[types::TYPES],
-    attrs: &[attrs::enums::ATTRS, attrs::metadata::ATTRS, attrs::symbols::ATTRS],
+    attrs: &[
+        attrs::debug::ATTRS,
+        attrs::enums::ATTRS,
+        attrs::loops::ATTRS,
+        attrs::metadata::ATTRS,
+        attrs::symbols::ATTRS,
+    ],
     materialize_constant: Some(ops::constants::materialize),
     ..Dialect::new("llvm")
 };
@@ -42,4 +50,5 @@ pub static DIALECT: Dialect = Dialect {
 /// Registers the dialects of this crate.
 pub fn register(ctx: &mut Context) {
     ctx.register(&DIALECT);
+    ctx.register(&dlti::DIALECT);
 }

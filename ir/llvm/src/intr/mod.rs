@@ -1,11 +1,13 @@
-//! LLVM's intrinsics. Each has the [`Intrinsic`] interface, which says how it is a call in LLVM IR.
+//! LLVM's intrinsics. All but those for debuggers have the [`Intrinsic`] interface, which says how it is a call in LLVM IR.
 
+pub(crate) mod debug;
 pub(crate) mod math;
 pub(crate) mod memory;
 pub(crate) mod predicated;
 pub(crate) mod system;
 pub(crate) mod vector;
 
+pub use debug::*;
 pub use math::*;
 pub use memory::*;
 pub use predicated::*;

@@ -1,10 +1,12 @@
 //! Sizes and alignments of types in memory.
 
+mod entries;
 mod text;
 
 use smallvec::SmallVec;
 use terrace_ir::{Body, Context, Type, TypeKind};
 
+pub(crate) use self::entries::is_alignable;
 use crate::{ArrayType, PointerType, PpcFp128Type, StructType};
 
 /// In bytes.
@@ -94,6 +96,7 @@ impl DataLayout {
         if let Some(Ok(parsed)) = text.filter(|text| !text.is_empty()).map(Self::parse) {
             layout = Self { index_width: self.index_width, ..parsed };
         }
+        layout.apply_spec(ctx, module);
         layout
     }
 

@@ -10,6 +10,7 @@ ops! {
     /// Goes to a block.
     Br = "llvm.br" {
         operands: { destOperands*: LLVM },
+        attrs: { loop_annotation?: LoopAnnotation },
         successors: { dest },
         traits: [TERMINATOR, PURE],
         interfaces: [interfaces::Branch::ONE_GROUP_EACH],
@@ -19,7 +20,7 @@ ops! {
     /// Goes to one of two blocks.
     CondBr = "llvm.cond_br" {
         operands: { condition = Type::I1, trueDestOperands*: LLVM, falseDestOperands*: LLVM },
-        attrs: { branch_weights?: I32Array },
+        attrs: { branch_weights?: I32Array, loop_annotation?: LoopAnnotation },
         successors: { trueDest, falseDest },
         traits: [TERMINATOR, PURE],
         interfaces: [interfaces::Branch::ONE_GROUP_EACH],

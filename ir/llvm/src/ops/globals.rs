@@ -21,7 +21,7 @@ ops! {
         attrs: {
             global_type: TypeAttr, constant: Flag, thread_local as "thread_local_": Flag, externally_initialized: Flag,
             value?: AnyAttr, alignment?: I64Attr, addr_space: I32Attr = 0, section?: StrAttr, comdat?: SymbolRef,
-            target_specific_attrs?: ArrayAttr,
+            target_specific_attrs?: ArrayAttr, dbg_exprs?: ArrayOf<DiGlobalVariableExpression>,
         },
         regions: { initializer },
         format: " %LINKAGE(linkage)%any_order({ $visibility}{ thread_local$thread_local}{ $unnamed_addr})\
