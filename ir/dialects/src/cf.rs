@@ -140,7 +140,9 @@ fn parse_switch(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     [",", "[", "default"].into_iter().try_for_each(|token| p.expect(token))?;
     let (default, mut cases) = (edge(p)?, Vec::new());
     while p.eat(",") {
-        let value = if width > 64 && p.at_integer() {
+        let value = if !p.at_integer() {
+            return Err(p.unexpected("the integer of a case"));
+        } else if width > 64 {
             p.attr_of_type(ty)?
         } else {
             ctx.ap_int(ty, ApInt::from_i128(width, p.integer_as("128 bits")?))
