@@ -2,13 +2,16 @@
 //!
 //! Outer ops are lowered before those inside them, and a block from its end, so each op and block moves once.
 
+use terrace_dialect_llvm::PointerType;
+use terrace_dialect_llvm::intr::{StackRestore, StackSave};
 use terrace_dialects::arith::{AddI, CmpI, CmpIPredicate, IndexCast};
 use terrace_dialects::cf::{Br, CondBr, Edge, Switch};
+use terrace_dialects::memref::AllocaScope;
 use terrace_dialects::scf::{self, Condition, ExecuteRegion, For, Forall, If, IndexSwitch, Parallel, While, Yield};
 use terrace_ir::decl::Traits;
 use terrace_ir::{Attr, Block, Body, Builder, Context, InsertPoint, Op, Region, Result, Type};
 
-use crate::transforms::parallel_loops::{forall_to_for, parallel_to_for};
+use crate::transforms::parallel_loops::{forall_to_for, inline_region, parallel_to_for};
 use crate::{OptionDef, OptionKind, PassDef, Values, pass};
 
 pub(crate) const PASS: PassDef = PassDef {
@@ -51,7 +54,7 @@ fn run(ctx: &Context, body: &mut Body) -> Result<()> {
                 stack.push(outermost.0);
             }
         } else if is_structured(&b, op) {
-            check_may_branch(&b, op)?;
+            allow_branches(&mut b, op)?;
             b.move_before(op);
             lower(&mut b, op);
         }
@@ -59,12 +62,20 @@ fn run(ctx: &Context, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
-/// Checks that the region around the op may be given more blocks.
-pub(crate) fn check_may_branch(body: &Body, op: Op) -> Result<()> {
-    let Some(parent) = body.parent_op(op).map(|parent| body.def(parent)) else { return Ok(()) };
+/// Makes sure that the region around the op may be given more blocks.
+pub(crate) fn allow_branches(b: &mut Builder<'_>, op: Op) -> Result<()> {
+    // A scope has just one block, and nothing would lower it before its contents, so that is done here.
+    while let Some(scope) = b.parent_op(op).and_then(|parent| b.cast::<AllocaScope>(parent)) {
+        b.at(InsertPoint::Before(scope.0), |b| {
+            let top = StackSave::emit(b, PointerType::opaque(b.ctx));
+            let results = inline_region(b, scope.body_region(b), &[]);
+            StackRestore::build(b, top);
+            b.replace(scope, &results);
+        });
+    }
+    let Some(parent) = b.parent_op(op).map(|parent| b.def(parent)) else { return Ok(()) };
     if parent.has(Traits::SINGLE_BLOCK) || parent.has(Traits::GRAPH_REGIONS) || parent.implicit_terminator.is_some() {
-        let error =
-            body.error(op, format!("cannot become branches inside '{}', which has just one block", parent.name));
+        let error = b.error(op, format!("cannot become branches inside '{}', which has just one block", parent.name));
         return Err(error.with_help(format!("lower '{}' first, or move this op into a function", parent.name)));
     }
     Ok(())

@@ -2,8 +2,10 @@
 
 pub(crate) mod arith;
 mod calls;
+pub(crate) mod cf;
 mod descriptor;
 mod elementwise;
+pub(crate) mod faults;
 pub(crate) mod func;
 pub(crate) mod index;
 pub(crate) mod math;
@@ -35,6 +37,7 @@ pub type AddConversions = fn(&mut LlvmConversions);
 /// What `convert-to-llvm` does, by dialect.
 pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[
     ("arith", arith::add_conversions),
+    ("cf", cf::add_conversions),
     ("func", func::add_conversions),
     ("index", index::add_conversions),
     ("math", math::add_conversions),

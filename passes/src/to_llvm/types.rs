@@ -68,7 +68,7 @@ impl LlvmTypes {
     }
 
     /// The converter for a nested module.
-    pub(super) fn inside(&self, ctx: &Context, module: &terrace_ir::Body) -> Self {
+    pub(crate) fn inside(&self, ctx: &Context, module: &terrace_ir::Body) -> Self {
         Self::new(ctx, self.layout.inside(ctx, module), self.options, self.rules.clone())
     }
 

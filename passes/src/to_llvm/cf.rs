@@ -1,0 +1,130 @@
+//! `--convert-cf-to-llvm`.
+
+use rustc_hash::FxHashSet;
+use terrace_dialect_llvm::{self as llvm, ArrayType, GepFlags, Linkage, build};
+use terrace_dialects::cf::{Assert, Br, CondBr, Switch};
+use terrace_ir::{Attr, Block, Builder, Context, InsertPoint, Loc, Name, Op, OpState, Result, Type};
+
+use super::{INDEX_BITWIDTH, LlvmConversions, ToLlvm, call_external, llvm_pass};
+use crate::lower::scf_to_cf::allow_branches;
+use crate::{Converted, PassDef};
+
+pub(crate) const PASS: PassDef = PassDef {
+    name: "convert-cf-to-llvm",
+    doc: "Converts branches and assertions to the LLVM dialect",
+    options: &[INDEX_BITWIDTH],
+    create: |options, registry| llvm_pass(options, registry, &[add_conversions]),
+};
+
+pub(super) fn add_conversions(conversions: &mut LlvmConversions) {
+    conversions.add(convert_br);
+    conversions.add(convert_cond_br);
+    conversions.add(convert_switch);
+    conversions.add(convert_assert);
+}
+
+fn convert_targets(cv: &mut ToLlvm<'_, '_>, op: Op) -> Converted {
+    (0..cv.successors(op).len()).try_for_each(|index| cv.convert_block(cv.successors(op)[index]))
+}
+
+fn replace_keeping_attrs(cv: &mut ToLlvm<'_, '_>, op: Op, mut state: OpState) -> Converted {
+    let ctx = cv.ctx;
+    cv.discardable_entries(ctx, op).iter().for_each(|&(name, value)| state.set_attr(ctx, name.as_str(ctx), value));
+    convert_targets(cv, op)?;
+    cv.replace_with(op, state);
+    Ok(())
+}
+
+fn convert_br(cv: &mut ToLlvm<'_, '_>, op: Br) -> Converted {
+    let operands = cv.converted_operands(op)?;
+    let state = llvm::Br::state(cv, &operands, op.target(cv));
+    replace_keeping_attrs(cv, op.0, state)
+}
+
+fn convert_cond_br(cv: &mut ToLlvm<'_, '_>, op: CondBr) -> Converted {
+    let (ctx, condition) = (cv.ctx, cv.value(op.condition(cv))?);
+    let (then, otherwise) =
+        (cv.values_of(|body| op.true_operands(body))?, cv.values_of(|body| op.false_operands(body))?);
+    let mut state = llvm::CondBr::state(cv, condition, &then, &otherwise, op.true_target(cv), op.false_target(cv));
+    if let Some(weights) = op.branch_weights(ctx, cv) {
+        state.set_attr(ctx, "branch_weights", ctx.dense_array(Type::I32, weights));
+    }
+    replace_keeping_attrs(cv, op.0, state)
+}
+
+fn convert_switch(cv: &mut ToLlvm<'_, '_>, op: Switch) -> Converted {
+    let (ctx, flag, mut default, mut cases) =
+        (cv.ctx, cv.value(op.flag(cv))?, op.default_edge(cv), op.cases(cv.ctx, cv));
+    // LLVM allows no value twice, and the first case is the one that is taken.
+    let mut seen = FxHashSet::default();
+    cases.retain(|&(value, _)| seen.insert(value));
+    for edge in [&mut default].into_iter().chain(cases.iter_mut().map(|(_, edge)| edge)) {
+        edge.operands = cv.values(&edge.operands)?;
+    }
+    convert_targets(cv, op.0)?;
+    let ty = cv.type_of(flag);
+    let signless = |value: Attr| value.as_int(ctx).map_or(value, |bits| ctx.ap_int(ty, bits.clone()));
+    let cases: Vec<_> = cases.iter().map(|(value, edge)| (signless(*value), edge.target, &edge.operands[..])).collect();
+    build::switch(cv, flag, (default.target, &default.operands), &cases);
+    cv.erase(op);
+    Ok(())
+}
+
+/// An empty block that is reached when an assertion fails.
+pub(super) struct Failed {
+    pub block: Block,
+    pub message: Name,
+    pub loc: Loc,
+}
+
+/// Replaces this assertion and those after it in its block by branches. They are done together so that the block can
+/// be split from its end.
+pub(super) fn branch_on_assertions(b: &mut Builder<'_>, first: Assert) -> Result<Vec<Failed>> {
+    allow_branches(b, first.0)?;
+    let region = b.parent_region(first.0).expect("an op that is being converted is in a region");
+    let asserts: Vec<Assert> =
+        std::iter::successors(Some(first.0), |&op| b.next_op(op)).filter_map(|op| b.cast(op)).collect();
+    let failed = |&op: &Assert| Failed {
+        message: op.message(b.ctx, b),
+        loc: b.loc(op),
+        block: b.append_block(region, &[], Loc::UNKNOWN),
+    };
+    let failures: Vec<Failed> = asserts.iter().map(failed).collect();
+    for (&op, failed) in asserts.iter().zip(&failures).rev() {
+        let after = InsertPoint::after(b, op.0);
+        let rest = b.split_block(after);
+        b.move_before(op);
+        llvm::CondBr::build(b, op.condition(b), &[], &[], rest, failed.block);
+        b.erase(op);
+    }
+    Ok(failures)
+}
+
+/// The type of a C string with this text, and its bytes.
+pub(super) fn c_string(ctx: &Context, text: &[u8]) -> (Type, Vec<u8>) {
+    (ArrayType::get(ctx, text.len() as u64 + 1, Type::I8), [text, &[0]].concat())
+}
+
+pub(super) fn define_constant(b: &mut Builder<'_>, name: Name, ty: Type, value: Attr) {
+    let (ctx, global) = (b.ctx, llvm::Global::build(b, name, Linkage::Private, ty));
+    global.set_constant(ctx, b, true);
+    global.set_value(ctx, b, Some(value));
+}
+
+/// A failure prints the message and aborts.
+fn convert_assert(cv: &mut ToLlvm<'_, '_>, op: Assert) -> Converted {
+    let (ctx, pointer) = (cv.ctx, cv.types.pointer);
+    for Failed { block, message, loc } in branch_on_assertions(cv, op)? {
+        (cv.point, cv.loc) = (InsertPoint::End(block), loc);
+        let (ty, bytes) = c_string(ctx, message.as_bytes(ctx));
+        let value = ctx.dense_from_bytes(ctx.tensor_type(&[bytes.len() as i64], Type::I8), bytes);
+        let value = value.expect("there is a byte for each element");
+        let name = cv.cx.define_unique("assert_msg", |b, name| define_constant(b, name, ty, value));
+        let address = llvm::AddressOf::emit(cv, pointer, name);
+        let text = build::gep(cv, ty, address, &[0.into()], GepFlags::NONE);
+        call_external(cv, "puts", None, &[text]);
+        call_external(cv, "abort", None, &[]);
+        llvm::Unreachable::build(cv);
+    }
+    Ok(())
+}
