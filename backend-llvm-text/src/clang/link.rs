@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialect_llvm as llvm;
-use terrace_ir::{Attr, Body, Context, Diagnostic, Loc, Name, Op, Result, SubElement, SymbolTable, symbol_name};
+use terrace_ir::{Attr, Body, Context, Diagnostic, Loc, Name, Result, SubElement, SymbolTable, symbol_name};
 
 use crate::export::{InProcess, is_import, top_level_ops};
 
@@ -70,11 +70,6 @@ fn is_c_name(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-fn is_weak(ctx: &Context, module: &Body, op: Op) -> bool {
-    let linkage = module.attr(ctx, op, "linkage").and_then(|linkage| llvm::LinkageAttr::cast(ctx, linkage));
-    linkage.is_some_and(|linkage| linkage.value(ctx) == llvm::Linkage::ExternWeak)
-}
-
 pub(super) fn link(
     ctx: &Context,
     module: &Body,
@@ -99,7 +94,8 @@ pub(super) fn link(
                     .or_at(module.loc(op))
                     .with_help("name its library with '-shared-libs'")
             };
-            let address = resolve(name).or(is_weak(ctx, module, op).then_some(0)).ok_or_else(missing)?;
+            let is_weak = llvm::linkage_of(ctx, module, op) == Some(llvm::Linkage::ExternWeak);
+            let address = resolve(name).or(is_weak.then_some(0)).ok_or_else(missing)?;
             if address == 0 || !module.is::<llvm::Func>(op) || !is_c_name(name) {
                 in_process.addresses.insert(symbol, address);
                 continue;

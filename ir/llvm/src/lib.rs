@@ -10,6 +10,7 @@ pub mod intr;
 mod layout;
 mod ops;
 mod types;
+mod verify;
 
 pub use attrs::*;
 pub use layout::{Alignment, DataLayout, PointerLayout};
@@ -44,6 +45,7 @@ pub static DIALECT: Dialect = Dialect {
         attrs::symbols::ATTRS,
     ],
     materialize_constant: Some(ops::constants::materialize),
+    verify_attr: Some(verify::globals::dialect_attr),
     ..Dialect::new("llvm")
 };
 

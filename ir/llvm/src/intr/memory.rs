@@ -34,7 +34,7 @@ ops! {
         interfaces: [Intrinsic::ON_FIRST.with(&["rw", "hint", "cache"])],
     }
 
-    template Aligned { attrs: { alignment: I32Attr } }
+    template Aligned { attrs: { alignment: I32Attr }, verify: verify::intrinsics::same_length }
 
     /// Reads the elements whose bits in the mask are set. The others are those of `pass_thru`, or poison.
     MaskedLoad = "llvm.intr.masked.load": Aligned {
@@ -136,6 +136,7 @@ ops! {
         traits: [PURE],
         interfaces: [Intrinsic::on(&[Argument(0), Argument(1)])],
         format: " $ptr, $mask%attrs : %fn_type(ptr, mask -> res)",
+        verify: verify::intrinsics::same_length,
     }
     /// The current thread's copy of a thread-local global.
     ThreadLocalAddress = "llvm.intr.threadlocal.address" {

@@ -5,7 +5,7 @@ use super::Overload::{self, Argument};
 use crate::ops::prelude::*;
 
 ops! {
-    template Masked { operands: { mask: MASK, evl = Type::I32 } }
+    template Masked { operands: { mask: MASK, evl = Type::I32 }, verify: verify::intrinsics::same_length }
     template Lanewise: Masked { results: { res: LANES }, traits: [NO_EFFECTS] }
     template OnResult: Lanewise { interfaces: [Intrinsic::ON_RESULT] }
     template Cast: Lanewise { interfaces: [Intrinsic::ON_BOTH] }

@@ -57,6 +57,7 @@ ops! {
         traits: [PURE],
         interfaces: [Intrinsic::ON_BOTH.with(&["pos"])],
         format: " $srcvec[$pos]%attrs : %type(res) from %type(srcvec)",
+        verify: verify::intrinsics::subvector,
     }
     /// A vector with a run of its elements replaced.
     VectorInsert = "llvm.intr.vector.insert" {
@@ -66,6 +67,7 @@ ops! {
         traits: [PURE],
         interfaces: [Intrinsic::on(&[Overload::Result, Argument(1)]).with(&["pos"])],
         format: " $srcvec, $dstvec[$pos]%attrs : %type(srcvec) into %type(dstvec)",
+        verify: verify::intrinsics::subvector,
     }
     /// The elements of two vectors, by turns.
     Interleave2 = "llvm.intr.vector.interleave2" {
@@ -80,6 +82,7 @@ ops! {
         results: { res: STRUCT },
         traits: [PURE],
         interfaces: [Intrinsic::ON_FIRST],
+        verify: verify::intrinsics::deinterleave,
     }
     /// The vector 0, 1, 2 and so on.
     StepVector = "llvm.intr.stepvector" {
@@ -87,6 +90,7 @@ ops! {
         traits: [PURE],
         interfaces: [Intrinsic::ON_RESULT],
         format: "%attrs : %type(res)",
+        verify: verify::intrinsics::step_vector,
     }
     /// The factor by which scalable vectors are longer than their types say.
     VScale = "llvm.intr.vscale" { results: { res: SIGNLESS_INT }, traits: [PURE], interfaces: [Intrinsic::ON_RESULT] }

@@ -16,6 +16,8 @@ ops! {
         results: { result?: LLVM },
         attrs: { callee?: FlatSymbolRef, var_callee_type?: FuncTypeAttr, cconv as "CConv": BareCConv = CConv::C },
         interfaces: [CALL],
+        verify: verify::calls::call,
+        verify_symbols: verify::calls::callee,
     }
 
     /// Calls a function by name or, with no `callee`, the one that its first operand points to.
@@ -51,7 +53,7 @@ ops! {
                  {($unwindDestOperands : %type(unwindDestOperands))}{ vararg($var_callee_type)}\
                  %BUNDLES(op_bundle_operands, op_bundle_sizes, op_bundle_tags)%attrs : \
                  %CALL_TYPE(callee_operands, result, arg_attrs, res_attrs)",
-        verify: verify_weights,
+        verify: [verify_weights, verify::calls::invoke],
     }
 
     /// Calls any of LLVM's intrinsics by name.

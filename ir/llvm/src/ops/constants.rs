@@ -10,13 +10,14 @@ ops! {
         attrs: { value: AnyAttr },
         traits: [CONSTANT],
         format: "($value)%attrs : %type(res)",
+        verify: verify::constants::constant,
     }
     /// A value whose bits are not specified.
     Undef = "llvm.mlir.undef": Nullary;
     /// A value that must not decide anything.
     Poison = "llvm.mlir.poison": Nullary;
     /// A value with every bit clear.
-    Zero = "llvm.mlir.zero": Nullary;
+    Zero = "llvm.mlir.zero": Nullary { verify: verify::constants::zero }
     /// The null pointer, as MLIR 16 writes it.
     Null = "llvm.mlir.null": Nullary { results: { res: POINTER } }
     /// The token that stands for nothing.
@@ -27,18 +28,21 @@ ops! {
         results: { res: POINTER },
         attrs: { global_name: FlatSymbolRef },
         format: " $global_name%attrs : %type(res)",
+        verify_symbols: verify::constants::address_of,
     }
     /// The address of a function that does what the named one does, and is in the same shared object as this op.
     DsoLocalEquivalent = "llvm.dso_local_equivalent": Nullary {
         results: { res: POINTER },
         attrs: { function_name: FlatSymbolRef },
         format: " $function_name%attrs : %type(res)",
+        verify_symbols: verify::constants::dso_local_equivalent,
     }
     /// The address of a tagged block, for `llvm.indirectbr`.
     BlockAddress = "llvm.blockaddress": Nullary {
         results: { res: POINTER },
         attrs: { block_addr: BlockAddressAttr },
         format: " $block_addr%attrs : %type(res)",
+        verify_symbols: verify::constants::block_address,
     }
     /// Tags its block, so that its address can be taken.
     BlockTag = "llvm.blocktag" { attrs: { tag: BlockTagAttr }, format: " $tag%attrs" }

@@ -57,6 +57,7 @@ ops! {
         operands: { arg?: LLVM },
         traits: [RETURN_LIKE, PURE],
         format: "%attrs{ $arg : %type(arg)}",
+        verify: verify::calls::ret,
     }
 
     /// Promises that control never gets here.
@@ -71,6 +72,7 @@ ops! {
         results: { res: LLVM },
         attrs: { cleanup: Flag },
         format: "{ cleanup$cleanup} %CLAUSES(clauses)%attrs: %type(res)",
+        verify: verify::calls::landing_pad,
     }
 }
 

@@ -36,6 +36,9 @@ ops! {
         interfaces: [interfaces::Function { signature: |ctx, body, op| Func(op).signature(ctx, body) }],
         parse: parse_func,
         print: print_func,
+        verify: verify::functions::function,
+        verify_regions: verify::functions::contents,
+        verify_symbols: verify::globals::comdat_reference,
     }
 }
 

@@ -27,6 +27,9 @@ ops! {
         format: " %LINKAGE(linkage)%any_order({ $visibility}{ thread_local$thread_local}{ $unnamed_addr})\
                  { constant$constant} $sym_name({$value}){ comdat($comdat)}\
                  %GLOBAL_TAIL(global_type, initializer, attrs)",
+        verify: verify::globals::global,
+        verify_regions: verify::globals::initializer,
+        verify_symbols: verify::globals::global_symbols,
     }
 
     /// Another name for the address that its region returns.
@@ -35,6 +38,8 @@ ops! {
         regions: { initializer },
         format: " %LINKAGE(linkage)%any_order({ $visibility}{ thread_local$thread_local}{ $unnamed_addr}) \
                  $sym_name%attrs : $alias_type $initializer",
+        verify_regions: verify::globals::alias,
+        verify_symbols: verify::globals::in_module,
     }
 
     /// A function whose address another function gives when the program is loaded.
@@ -42,18 +47,21 @@ ops! {
         attrs: { i_func_type: TypeAttr, resolver: FlatSymbolRef, resolver_type: TypeAttr, address_space: I32Attr = 0 },
         format: " %LINKAGE(linkage){ $visibility}{ $unnamed_addr} $sym_name : $i_func_type, $resolver_type \
                  $resolver%attrs",
+        verify_symbols: verify::globals::ifunc,
     }
 
     /// The functions that run when the program is loaded, lowest priority first.
     GlobalCtors = "llvm.mlir.global_ctors" {
         attrs: { ctors: ArrayOf<FlatSymbolRef>, priorities: ArrayOf<I32Attr>, data: ArrayAttr },
         format: " ctors = $ctors, priorities = $priorities, data = $data%attrs",
+        verify_symbols: verify::globals::structors,
     }
 
     /// The functions that run when the program is unloaded, highest priority first.
     GlobalDtors = "llvm.mlir.global_dtors" {
         attrs: { dtors: ArrayOf<FlatSymbolRef>, priorities: ArrayOf<I32Attr>, data: ArrayAttr },
         format: " dtors = $dtors, priorities = $priorities, data = $data%attrs",
+        verify_symbols: verify::globals::structors,
     }
 
     /// Holds comdat selectors.
@@ -62,6 +70,7 @@ ops! {
         regions: { body },
         traits: [SYMBOL, SYMBOL_TABLE, SINGLE_BLOCK, NO_TERMINATOR, NO_REGION_ARGUMENTS],
         format: " $sym_name $body%attrs",
+        verify: verify::globals::comdat,
     }
 
     /// A group of definitions that the linker keeps or drops together.
@@ -72,10 +81,15 @@ ops! {
     }
 
     /// Arguments for the linker.
-    LinkerOptions = "llvm.linker_options" { attrs: { options: ArrayOf<StrAttr> }, format: " $options%attrs" }
+    LinkerOptions = "llvm.linker_options" { attrs: { options: ArrayOf<StrAttr> }, format: " $options%attrs", verify_symbols: verify::globals::in_module }
 
     /// Settings of the whole module.
-    ModuleFlags = "llvm.module_flags" { attrs: { flags: ArrayOf<ModuleFlag> }, format: " $flags%attrs" }
+    ModuleFlags = "llvm.module_flags" { attrs: { flags: ArrayOf<ModuleFlag> }, format: " $flags%attrs", verify_symbols: verify::globals::in_module }
+}
+
+/// The linkage of a function, a global, an alias or an ifunc.
+pub fn linkage_of(ctx: &Context, body: &Body, symbol: Op) -> Option<Linkage> {
+    LinkageAttr::decode(ctx, body.attr(ctx, symbol, "linkage")?)
 }
 
 /// A linkage, which is always printed, and is `external` if it is left out.

@@ -26,6 +26,7 @@ ops! {
         attrs: { elem_type?: TypeAttr, alignment?: I64Attr, inalloca: Flag },
         effects: [Allocate(res)],
         format: "{ inalloca$inalloca} $arraySize x %ALLOCATED(elem_type, arraySize, res, attrs)",
+        verify: verify::memory::alloca,
     }
 
     /// The address of an element or a field. The first index steps over whole elements, and the others into them.
@@ -36,6 +37,7 @@ ops! {
         traits: [PURE],
         format: "{ $noWrapFlags} $base[%INDICES(dynamicIndices, rawConstantIndices)]%attrs : \
                  %fn_type(base, dynamicIndices -> res){, $elem_type}",
+        verify: verify::memory::gep,
     }
 
     /// Reads memory.
@@ -46,6 +48,7 @@ ops! {
         effects: [Read(addr)],
         format: "{ volatile$volatile} $addr{ atomic{ syncscope($syncscope)} $ordering^}{ invariant$invariant}\
                  { invariant_group$invariantGroup}{ dereferenceable$dereferenceable}%attrs : %LOADED(addr, res)",
+        verify: verify::memory::load,
     }
 
     /// Writes memory.
@@ -54,6 +57,7 @@ ops! {
         effects: [Write(addr)],
         format: "{ volatile$volatile} $value, $addr{ atomic{ syncscope($syncscope)} $ordering^}\
                  { invariant_group$invariantGroup}%attrs : %STORED(value, addr)",
+        verify: verify::memory::store,
     }
 
     /// Combines a value with what is in memory in one step, and returns what was there.
@@ -62,6 +66,7 @@ ops! {
         results: { res = same(val) },
         attrs: { bin_op: AtomicBinOp, ordering: AtomicOrdering },
         format: "{ volatile$volatile} $bin_op $ptr, $val{ syncscope($syncscope)} $ordering%attrs : %EXCHANGED(ptr, val)",
+        verify: verify::memory::atomic_rmw,
     }
 
     /// Stores `val` if memory holds `cmp`, in one step. Returns what was there, and whether it stored.
@@ -71,12 +76,14 @@ ops! {
         attrs: { success_ordering: AtomicOrdering, failure_ordering: AtomicOrdering, weak: Flag },
         format: "{ weak$weak}{ volatile$volatile} $ptr, $cmp, $val{ syncscope($syncscope)} $success_ordering \
                  $failure_ordering%attrs : %EXCHANGED(ptr, cmp)",
+        verify: verify::memory::cmpxchg,
     }
 
     /// Orders the accesses around it.
     Fence = "llvm.fence" {
         attrs: { ordering: AtomicOrdering, syncscope?: StrAttr },
         format: "{ syncscope($syncscope)} $ordering%attrs",
+        verify: verify::memory::fence,
     }
 }
 

@@ -23,9 +23,9 @@ pub(crate) mod prelude {
     pub(crate) use terrace_ir::decl::prelude::*;
     pub(crate) use terrace_ir::interfaces;
 
-    pub(crate) use crate::DIALECT;
     pub(crate) use crate::attrs::kinds::*;
     pub(crate) use crate::attrs::*;
     pub(crate) use crate::types::constraints::*;
     pub(crate) use crate::types::*;
+    pub(crate) use crate::{DIALECT, verify};
 }

@@ -54,7 +54,7 @@ fn is_any(ctx: &Context, ty: Type, defs: &[&'static ParamDef]) -> bool {
     ty.as_dialect(ctx).is_some_and(|parametric| defs.contains(&parametric.def))
 }
 
-pub(super) fn is_pointee(ctx: &Context, ty: Type) -> bool {
+pub(crate) fn is_pointee(ctx: &Context, ty: Type) -> bool {
     !is_any(ctx, ty, &[VoidType::def(), TokenType::def(), LabelType::def(), MetadataType::def()])
 }
 
@@ -121,6 +121,7 @@ constraints! {
     VALUE = "a type that LLVM has values of", |ctx, ty| is_compatible_outer(ctx, ty) && is_value(ctx, ty);
     SIZED = "a type that LLVM can keep in memory", |ctx, ty| {
         is_compatible_outer(ctx, ty) && is_field(ctx, ty) && StructType::cast(ctx, ty).is_none_or(|ty| !ty.is_opaque(ctx))
+            && TargetType::cast(ctx, ty).is_none_or(|ty| ty.is_storable(ctx))
     };
     AGGREGATE = "an LLVM struct or array", |ctx, ty| is_any(ctx, ty, &[StructType::def(), ArrayType::def()]);
     STRUCT = "an LLVM struct", |ctx, ty| is_any(ctx, ty, &[StructType::def()]);

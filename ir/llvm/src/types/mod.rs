@@ -105,6 +105,14 @@ impl FuncType {
     }
 }
 
+impl TargetType {
+    /// Whether its values can be kept in memory. LLVM knows that of a few targets' types only.
+    pub(crate) fn is_storable(self, ctx: &Context) -> bool {
+        let name = self.name(ctx).as_str(ctx);
+        name.starts_with("spirv.") || name == "aarch64.svcount"
+    }
+}
+
 impl StructType {
     pub fn literal(ctx: &Context, fields: &[Type]) -> Type {
         Self::get(ctx, None, Some(fields), false)
