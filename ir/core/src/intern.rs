@@ -30,7 +30,7 @@ pub(crate) fn hash_of(value: impl Hash) -> u32 {
 }
 
 /// The table takes its tag from a hash's top bits and its bucket from the bottom ones.
-fn spread(hash: u32) -> u64 {
+pub(crate) fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 

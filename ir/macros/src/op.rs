@@ -109,6 +109,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
     let attrs = fields.attrs.iter().map(|member| member.attr_def()).collect::<Result<Vec<_>>>()?;
     let (regions, successors) = (fields.regions.iter().map(part), fields.successors.iter().map(part));
     let traits = settings.list("traits");
+    let is_fixed = fields.operands.iter().chain(&fields.results).all(|member| member.arity == Arity::One);
     let has_segments = fields.operands.iter().filter(|member| member.arity != Arity::One).count() > 1
         && !traits.iter().any(|name| name.to_token_stream().to_string() == "SAME_VARIADIC_SIZE");
     let effects = settings.list("effects").into_iter().map(|item| effect(item, &fields)).collect::<Result<Vec<_>>>()?;
@@ -134,6 +135,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
             attrs: &[#(#attrs),*],
             regions: &[#(#regions),*],
             successors: &[#(#successors),*],
+            is_fixed: #is_fixed,
             has_segments: #has_segments,
             traits: ::terrace_ir::decl::Traits::NONE #(.with(::terrace_ir::decl::Traits::#traits))*,
             effects: &[#(#effects),*],

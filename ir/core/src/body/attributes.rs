@@ -3,7 +3,7 @@
 //! A declared attribute (a property, in MLIR's words) has a slot of its own; the others share a dictionary.
 
 use super::Body;
-use crate::{Attr, Context, Loc, Name, Op};
+use crate::{Attr, Context, Loc, Name, Op, SubElement};
 
 impl Body {
     /// The op's slots, one for each declared attribute. None is absent, or the default if there is one.
@@ -64,6 +64,15 @@ impl Body {
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
         self.ops[op].loc = loc;
         self.header_changed(op);
+    }
+
+    /// Whether `test` holds for the type of a value or an attribute of an op, in inner bodies too. It sweeps the arenas,
+    /// which is quick, but also finds what is erased.
+    pub(crate) fn any_type_or_attr(&self, test: &impl Fn(SubElement) -> bool) -> bool {
+        let discardable = self.ops.slots.iter().map(|op| &op.discardable);
+        self.values.slots.iter().any(|value| test(value.ty.into()))
+            || self.properties.iter().chain(discardable).flatten().any(|&attr| test(attr.into()))
+            || self.extras.iter().filter_map(|extra| extra.inner.as_ref()).any(|inner| inner.any_type_or_attr(test))
     }
 
     /// Replaces the location of every op and block argument, in inner bodies too.

@@ -173,7 +173,12 @@ impl Body {
     }
 
     /// Which of the op's operands make up its declared operand number `group`.
+    #[inline]
     pub fn operand_range(&self, op: Op, group: usize) -> Range<usize> {
+        if self.def(op).is_fixed { group..group + 1 } else { self.variable_operand_range(op, group) }
+    }
+
+    fn variable_operand_range(&self, op: Op, group: usize) -> Range<usize> {
         let def = self.def(op);
         if !def.has_segments {
             return group_range(def.operands, self.operands(op).len(), group);
@@ -183,6 +188,7 @@ impl Body {
         start..start + segments[group] as usize
     }
 
+    #[inline]
     pub fn operand_group(&self, op: Op, group: usize) -> &[Value] {
         &self.operands(op)[self.operand_range(op, group)]
     }
@@ -197,9 +203,10 @@ impl Body {
         self.results(op).nth(index).expect("the op has no result with this number")
     }
 
+    #[inline]
     pub fn result_group(&self, op: Op, group: usize) -> Results {
-        let results = self.results(op);
-        results.slice(group_range(self.def(op).results, results.len(), group))
+        let (def, results) = (self.def(op), self.results(op));
+        results.slice(if def.is_fixed { group..group + 1 } else { group_range(def.results, results.len(), group) })
     }
 
     pub fn result_types(&self, op: Op) -> SmallVec<[Type; 4]> {

@@ -167,6 +167,8 @@ pub struct OpDef {
     pub attrs: &'static [AttrDef],
     pub regions: &'static [PartDef],
     pub successors: &'static [PartDef],
+    /// Whether each declared operand and result is exactly one value, as in most ops.
+    pub is_fixed: bool,
     /// Whether several operands vary in length, so that each op stores `operandSegmentSizes`.
     pub has_segments: bool,
     pub traits: Traits,
@@ -220,6 +222,7 @@ impl OpDef {
             attrs: &[],
             regions: &[],
             successors: &[],
+            is_fixed: false,
             has_segments: false,
             traits: Traits::NONE,
             effects: &[],

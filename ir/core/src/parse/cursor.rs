@@ -104,24 +104,26 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether this punctuation or whole keyword is next.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, token: &str) -> bool {
-        let (token, after) = (token.as_bytes(), self.byte_at(self.position + token.len()));
-        match *token {
-            [b'-'] => self.peek() == b'-' && after != b'>',
-            [b'{'] => self.peek() == b'{' && !(after == b'-' && self.byte_at(self.position + 2) == b'#'),
-            [only] if !is(only, KEYWORD_START) => self.peek() == only,
-            [first, ..] => {
-                self.peek() == first
-                    && self.text.as_bytes()[self.position..].starts_with(token)
-                    && !(is(first, KEYWORD_START) && is(after, KEYWORD_PART))
-            }
-            [] => true,
+        match *token.as_bytes() {
+            [first, ..] if self.peek() != first => false,
+            [only] if only != b'-' && only != b'{' && !is(only, KEYWORD_START) => true,
+            _ => self.at_whole(token.as_bytes()),
+        }
+    }
+
+    /// Whether the token is next, and is not the start of a longer one.
+    fn at_whole(&self, token: &[u8]) -> bool {
+        match (token, self.text.as_bytes()[self.position..].strip_prefix(token)) {
+            (_, None) | (b"-", Some([b'>', ..])) | (b"{", Some([b'-', b'#', ..])) => false,
+            (&[first, ..], Some(&[next, ..])) => !(is(first, KEYWORD_START) && is(next, KEYWORD_PART)),
+            _ => true,
         }
     }
 
     /// Reads this punctuation or keyword if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {

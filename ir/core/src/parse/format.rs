@@ -43,13 +43,14 @@ impl ParsedFields<'_> {
     }
 
     /// The type of the field's first value, as written or as its rule gives it.
+    #[inline]
     fn first_type(&self, ctx: &Context, field: Field) -> Result<Type> {
-        let rule = self.slot(field).and_then(|slot| slot.rule);
-        let written = match field {
-            Field::Attr(_) => self.state.properties[field.index()].and_then(|attr| attr.ty(ctx)),
-            _ => self.types_of(field).next(),
-        };
-        match (written, rule) {
+        self.types_of(field).next().map_or_else(|| self.inferred_type(ctx, field), Ok)
+    }
+
+    fn inferred_type(&self, ctx: &Context, field: Field) -> Result<Type> {
+        let of_attr = matches!(field, Field::Attr(_)).then(|| self.state.properties[field.index()]?.ty(ctx)).flatten();
+        match (of_attr, self.slot(field).and_then(|slot| slot.rule)) {
             (Some(ty), _) | (None, Some(TypeRule::Fixed(ty))) => Ok(ty),
             (None, Some(TypeRule::Made(make))) => Ok(make(ctx)),
             (None, Some(TypeRule::From(source, derive))) => {
@@ -102,8 +103,17 @@ impl Parser<'_> {
         let mut fields = ParsedFields { state, operands: SmallVec::new(), types: SmallVec::new() };
         self.op_elements(format, &mut fields)?;
         fields.state.segments.clear();
-        for (group, slot) in (0..).zip(def.operands) {
-            self.resolve_group(Field::Operand(group), slot, &mut fields)?;
+        let in_order = |(&(field, _), group): (&(Field, _), u8)| field == Field::Operand(group);
+        if def.is_fixed && fields.operands.len() == def.operands.len() && fields.operands.iter().zip(0..).all(in_order)
+        {
+            for &(field, operand) in &fields.operands {
+                let ty = fields.first_type(self.ctx, field)?;
+                fields.state.operands.push(self.resolve(operand, ty)?);
+            }
+        } else {
+            for (group, slot) in (0..).zip(def.operands) {
+                self.resolve_group(Field::Operand(group), slot, &mut fields)?;
+            }
         }
         for (group, slot) in (0..).zip(def.results) {
             let field = Field::Result(group);

@@ -1,12 +1,13 @@
 //! The names of values: using them, defining them, and uses that come before definitions.
 
-use std::collections::hash_map::Entry;
-
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Parser;
 use super::regions::Label;
+use crate::intern::{hash_of, spread};
 use crate::{Diagnostic, Loc, Result, Type, Value, ValueDef, plural};
 
 /// `%name` or `%name#1` in the text, before its type is known.
@@ -25,15 +26,34 @@ impl OperandRef {
     }
 }
 
+/// A name in use. It keeps its hash, so that a growing table does not go back to the text.
+#[derive(Clone, Copy)]
+struct Definition {
+    hash: u32,
+    /// The offsets of the name where it is defined.
+    start: u32,
+    end: u32,
+    /// The first of the `count` consecutive results that the name stands for.
+    first: Value,
+    count: u32,
+}
+
+impl Definition {
+    #[inline]
+    fn is_named(&self, text: &str, hash: u32, name: &[u8]) -> bool {
+        // Names are too short for a call of `memcmp` to pay.
+        self.hash == hash && text.as_bytes()[self.start as usize..self.end as usize].iter().eq(name)
+    }
+}
+
 /// The names inside one isolated op.
 #[derive(Default)]
 pub(super) struct Scope<'a> {
-    /// Each name's first value, and how many consecutive results it stands for.
-    values: FxHashMap<&'a str, (Value, u32)>,
+    values: HashTable<Definition>,
     /// Placeholders for values used above their definitions, each with its first use.
     forward: FxHashMap<&'a str, SmallVec<[(OperandRef, Value); 1]>>,
     /// The names defined in nested regions, to forget when those end.
-    local_names: Vec<&'a str>,
+    local_names: Vec<Definition>,
     /// The block labels of each open region.
     pub labels: Vec<FxHashMap<&'a str, Label>>,
 }
@@ -48,10 +68,12 @@ impl Scope<'_> {
         if self.labels.is_empty() {
             // Clearing costs as much as the capacity, so one huge function must not slow all the others.
             self.values.clear();
-            self.values.shrink_to(1024);
+            self.values.shrink_to(1024, |known| spread(known.hash));
         }
         for name in self.local_names.drain(count..) {
-            self.values.remove(name);
+            if let Ok(entry) = self.values.find_entry(spread(name.hash), |known| known.start == name.start) {
+                entry.remove();
+            }
         }
     }
 }
@@ -121,12 +143,19 @@ impl<'a> Parser<'a> {
         &self.text[operand.start as usize..operand.end as usize]
     }
 
+    #[inline]
+    fn hashed_name(&self, operand: OperandRef) -> (&'a [u8], u32) {
+        let name = &self.text.as_bytes()[operand.start as usize..operand.end as usize];
+        (name, hash_of(name))
+    }
+
     /// The value that the name stands for, which must have this type. It may be defined further down.
     #[inline]
     pub fn resolve(&mut self, operand: OperandRef, ty: Type) -> Result<Value> {
-        let value = match self.scope.values.get(self.name_of(operand)) {
-            Some(&(first, _)) if operand.number == 0 => first,
-            Some(&(first, count)) => self.numbered(operand, first, count)?,
+        let (name, hash) = self.hashed_name(operand);
+        let value = match self.scope.values.find(spread(hash), |known| known.is_named(self.text, hash, name)) {
+            Some(known) if operand.number == 0 => known.first,
+            Some(&Definition { first, count, .. }) => self.numbered(operand, first, count)?,
             None => self.forward_reference(operand, ty),
         };
         if self.body.type_of(value) == ty { Ok(value) } else { Err(self.type_mismatch(operand, ty, value)) }
@@ -187,17 +216,22 @@ impl<'a> Parser<'a> {
     /// Gives a name to `count` consecutive results from `first`, or to one argument.
     #[inline]
     pub(super) fn define(&mut self, at: OperandRef, first: Value, count: u32) -> Result<()> {
-        let name = self.name_of(at);
-        match self.scope.values.entry(name) {
-            Entry::Vacant(entry) => entry.insert((first, count)),
+        let (name, hash) = self.hashed_name(at);
+        let definition = Definition { hash, start: at.start, end: at.end, first, count };
+        match self.scope.values.entry(
+            spread(hash),
+            |known| known.is_named(self.text, hash, name),
+            |known| spread(known.hash),
+        ) {
+            Entry::Vacant(entry) => entry.insert(definition),
             Entry::Occupied(entry) => {
-                let earlier = self.body.value_loc(entry.get().0);
-                let error = self.error_at(at.position(), format!("'{name}' is defined twice"));
+                let earlier = self.body.value_loc(entry.get().first);
+                let error = self.error_at(at.position(), format!("'{}' is defined twice", self.name_of(at)));
                 return Err(error.with_note(earlier, "the first definition is here"));
             }
         };
         if self.scope.labels.len() > 1 {
-            self.scope.local_names.push(name);
+            self.scope.local_names.push(definition);
         }
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_forward_references(at, first, count) }
     }

@@ -49,6 +49,9 @@ impl Collector {
 
 /// The body's aliases, in the order of their definitions.
 pub(super) fn collect(ctx: &Context, shared: &Shared, body: &Body) -> Vec<Alias> {
+    if !shared.options.debug_info && !body.any_type_or_attr(&|element| element.mentions_alias(ctx)) {
+        return Vec::new();
+    }
     let mut p = Printer::new(ctx, shared);
     p.collector = Some(Collector::default());
     p.collect_in(body, body.root());

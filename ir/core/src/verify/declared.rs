@@ -1,6 +1,6 @@
 //! Checks an op against the fields of its declaration: how many there are, and of what kind.
 
-use crate::decl::{Arity, Field, TypeRule, ValueSlot, group_range};
+use crate::decl::{Arity, Field, TypeRule, ValueSlot};
 use crate::{Body, Context, Op, Result, Type, ensure, plural};
 
 pub(super) fn verify(ctx: &Context, body: &Body, op: Op) -> Result<()> {
@@ -14,21 +14,24 @@ pub(super) fn verify(ctx: &Context, body: &Body, op: Op) -> Result<()> {
     check_count(body, op, "result", results.len(), def.results.iter().map(|slot| slot.arity))?;
     check_count(body, op, "region", body.regions(op).len(), def.regions.iter().map(|part| part.arity))?;
     check_count(body, op, "successor", body.successors(op).len(), def.successors.iter().map(|part| part.arity))?;
-    for (attr, &slot) in def.attrs.iter().zip(body.properties(op)) {
+    for (attr, &slot) in
+        def.attrs.iter().zip(body.properties(op)).filter(|(attr, slot)| slot.is_some() || !attr.optional)
+    {
         attr.check(ctx, slot, "attribute").map_err(|problem| body.error(op, problem))?;
     }
     // All constraints come before any rule, so that a rule may count on its source being of the right kind.
-    for check in [check_constraint, check_rule] {
-        for (group, slot) in def.operands.iter().enumerate() {
-            for &operand in &operands[body.operand_range(op, group)] {
-                check(ctx, body, op, slot, body.type_of(operand))?;
-            }
-        }
-        for (group, slot) in def.results.iter().enumerate() {
-            for index in group_range(def.results, results.len(), group) {
-                check(ctx, body, op, slot, body.type_of(body.result(op, index)))?;
-            }
-        }
+    for_each_value(body, op, |slot, ty| check_constraint(ctx, body, op, slot, ty))?;
+    for_each_value(body, op, |slot, ty| check_rule(ctx, body, op, slot, ty))
+}
+
+#[inline]
+fn for_each_value(body: &Body, op: Op, check: impl Fn(&ValueSlot, Type) -> Result<()>) -> Result<()> {
+    let def = body.def(op);
+    for (group, slot) in def.operands.iter().enumerate() {
+        body.operand_group(op, group).iter().try_for_each(|&operand| check(slot, body.type_of(operand)))?;
+    }
+    for (group, slot) in def.results.iter().enumerate() {
+        body.result_group(op, group).try_for_each(|result| check(slot, body.type_of(result)))?;
     }
     Ok(())
 }
