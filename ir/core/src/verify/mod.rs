@@ -1,6 +1,7 @@
 //! The verifier. One walk checks each op against its declaration, the shape of its regions, and dominance.
 
 mod declared;
+mod forms;
 mod symbols;
 mod traits;
 
@@ -28,6 +29,7 @@ fn verify_body<'a>(ctx: &'a Context, body: &'a Body) -> Result<SymbolUsers<'a>> 
         inner_bodies: Vec::new(),
         symbol_users: Vec::new(),
         dominance_error: None,
+        valid_forms: forms::ValidForms::new(),
     };
     verifier.op(body.root())?;
     verifier.dominance_error.map_or(Ok(verifier.symbol_users), Err)
@@ -53,13 +55,16 @@ struct Verifier<'a> {
     symbol_users: SymbolUsers<'a>,
     /// Kept for last, since it is often the consequence of another error.
     dominance_error: Option<Diagnostic>,
+    valid_forms: Box<forms::ValidForms>,
 }
 
 impl Verifier<'_> {
     fn op(&mut self, op: Op) -> Result<()> {
         let (ctx, body, def) = (self.ctx, self.body, self.body.def(op));
         if def.is_registered() {
-            declared::verify(ctx, body, op)?;
+            self.valid_forms.check(body, op, || {
+                declared::verify(ctx, body, op).and_then(|()| traits::verify_shapes(ctx, body, op))
+            })?;
             traits::verify(ctx, body, op)?;
             def.verify.iter().try_for_each(|verify| verify(ctx, body, op))?;
         }

@@ -11,9 +11,6 @@ pub(super) fn verify(ctx: &Context, body: &Body, op: Op) -> Result<()> {
     if op != body.root() {
         verify_placement(ctx, body, op)?;
     }
-    if def.has(Traits::ELEMENTWISE) {
-        elementwise(ctx, body, op)?;
-    }
     if def.has(Traits::SYMBOL) {
         symbols::verify_visibility(ctx, body, op)?;
     }
@@ -48,7 +45,11 @@ pub(super) fn verify_placement(ctx: &Context, body: &Body, op: Op) -> Result<()>
     Ok(())
 }
 
-fn elementwise(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+/// What `ELEMENTWISE` promises.
+pub(super) fn verify_shapes(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    if !body.has_trait(op, Traits::ELEMENTWISE) {
+        return Ok(());
+    }
     let is_container =
         |ty: &Type| matches!(ty.kind(ctx), TypeKind::Vector(_) | TypeKind::Tensor(_) | TypeKind::UnrankedTensor(_));
     let operands = || body.operands(op).iter().map(|&operand| body.type_of(operand));
