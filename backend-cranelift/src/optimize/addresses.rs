@@ -5,22 +5,27 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{Block, Function, Inst, InstBuilder, InstructionData, Opcode, Value, types};
 use cranelift_codegen::loop_analysis::Loop;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, constant, defining_block, definition, terminator};
 
 /// How many operations of one address are taken apart.
 const MOST_STEPS: usize = 32;
 
+/// Through how many loops the invariant part of an address moves out.
+const MOST_LEVELS: u32 = 4;
+
+/// In how many blocks up the dominator tree a sum is looked for.
+const NEARBY_BLOCKS: usize = 3;
+
 /// Values and their factors, ordered by value.
 type Terms = SmallVec<[(Value, i64); 4]>;
 
 pub(super) fn simplify_addresses(function: &mut Function, graph: &Graph) {
-    let mut sums = Sums::default();
+    let mut sums = Sums { graph, known: FxHashMap::default() };
     // In this order a block's own accesses come before the sums that later loops put at its end.
     for &block in graph.dominators.cfg_rpo() {
         let Some(current) = graph.loops.innermost_loop(block) else { continue };
-        let Some(preheader) = graph.dominators.idom(graph.loops.loop_header(current)) else { continue };
         for inst in function.layout.block_insts(block).collect::<Vec<Inst>>() {
             let (InstructionData::Load { arg: address, offset, .. }
             | InstructionData::Store { args: [_, address], offset, .. }) = function.dfg.insts[inst]
@@ -29,16 +34,8 @@ pub(super) fn simplify_addresses(function: &mut Function, graph: &Graph) {
             };
             let (terms, displacement) = take_apart(function, graph, current, address);
             let Ok(displacement) = i32::try_from(displacement.wrapping_add(offset.into())) else { continue };
-            let (varying, invariant): (Terms, Terms) =
-                terms.into_iter().partition(|&(value, _)| varies(function, graph, current, value));
-            let invariant = sums.before(function, terminator(function, preheader), invariant);
-            let varying = sums.before(function, inst, varying);
-            let address = match (invariant, varying) {
-                (Some(invariant), Some(varying)) => {
-                    FuncCursor::new(function).at_inst(inst).ins().iadd(invariant, varying)
-                }
-                (Some(only), None) | (None, Some(only)) => only,
-                (None, None) => continue,
+            let Some(address) = sums.by_level(function, (inst, Some(current)), terms, MOST_LEVELS) else {
+                continue;
             };
             if let InstructionData::Load { arg, offset, .. } | InstructionData::Store { args: [_, arg], offset, .. } =
                 &mut function.dfg.insts[inst]
@@ -92,17 +89,44 @@ fn take_apart(function: &Function, graph: &Graph, current: Loop, address: Value)
 }
 
 /// The sums that each block has computed so far.
-#[derive(Default)]
-struct Sums(FxHashMap<(Option<Block>, Terms), Value>);
+struct Sums<'a> {
+    graph: &'a Graph,
+    known: FxHashMap<(Block, Terms), Value>,
+}
 
-impl Sums {
+impl Sums<'_> {
+    /// The sum of the terms before `inst`, which is in the loop `current`. What does not vary there is summed before
+    /// that loop, in the same way.
+    fn by_level(
+        &mut self,
+        function: &mut Function,
+        (inst, current): (Inst, Option<Loop>),
+        terms: Terms,
+        levels: u32,
+    ) -> Option<Value> {
+        let graph = self.graph;
+        let preheader =
+            current.filter(|_| levels > 0).and_then(|current| graph.dominators.idom(graph.loops.loop_header(current)));
+        let (Some(current), Some(preheader)) = (current, preheader) else { return self.before(function, inst, terms) };
+        let (varying, invariant): (Terms, Terms) =
+            terms.into_iter().partition(|&(value, _)| varies(function, graph, current, value));
+        let outside = (terminator(function, preheader), graph.loops.innermost_loop(preheader));
+        match (self.by_level(function, outside, invariant, levels - 1), self.before(function, inst, varying)) {
+            (Some(invariant), Some(varying)) => self.before(function, inst, smallvec![(invariant, 1), (varying, 1)]),
+            (invariant, varying) => invariant.or(varying),
+        }
+    }
+
     /// The sum of the terms, computed before `inst`. A common scale comes last, where an addressing mode can take it.
     fn before(&mut self, function: &mut Function, inst: Inst, terms: Terms) -> Option<Value> {
         let shift = terms.iter().map(|(_, factor)| factor.trailing_zeros()).min()?.min(3);
-        let key = (function.layout.inst_block(inst), terms);
-        if let Some(&known) = self.0.get(&key) {
+        let block = function.layout.inst_block(inst)?;
+        let mut nearby =
+            std::iter::successors(Some(block), |&block| self.graph.dominators.idom(block)).take(NEARBY_BLOCKS);
+        if let Some(&known) = nearby.find_map(|block| self.known.get(&(block, terms.clone()))) {
             return Some(known);
         }
+        let key = (block, terms);
         let sum = match key.1[..] {
             [(value, factor)] => scale(&mut FuncCursor::new(function).at_inst(inst), value, factor),
             [ref others @ .., (value, factor)] if shift == 0 => {
@@ -121,7 +145,7 @@ impl Sums {
                 scale(&mut FuncCursor::new(function).at_inst(inst), unscaled, 1 << shift)
             }
         };
-        self.0.insert(key, sum);
+        self.known.insert(key, sum);
         Some(sum)
     }
 }
