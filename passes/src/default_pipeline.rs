@@ -50,14 +50,16 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
     Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
+    Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
+    Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
 ];
 
 /// The memref ops that have no direct form in the LLVM dialect.
 const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collapse_shape"];
 
 /// Always last.
-const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts";
+const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
 
 impl Pipeline {
     /// The passes that lower this module to the LLVM dialect for running, at an optimisation level from 0 to 3.
