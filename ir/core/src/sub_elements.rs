@@ -1,5 +1,7 @@
 //! The types and attributes inside a type or an attribute.
 
+use rustc_hash::FxHashSet;
+
 use crate::{Attr, AttrKind, Context, Location, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -138,5 +140,24 @@ impl AttrKind {
         let mut found = self.alias().is_some();
         self.for_each_child(&mut |child| found |= child.mentions_alias(ctx));
         found
+    }
+}
+
+impl SubElement {
+    /// Calls `visit` once on this and on everything inside it at any depth, outer ones first. It goes into the
+    /// contents of named types too, which may lead back to them.
+    pub fn walk(self, ctx: &Context, visit: &mut dyn FnMut(Self)) {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(element) = pending.pop() {
+            if seen.insert(element) {
+                visit(element);
+                let start = pending.len();
+                element.for_each_child(ctx, &mut |child| pending.push(child));
+                if let Self::Type(ty) = element {
+                    pending.extend(ctx.type_body(ty).map(Self::Attr));
+                }
+                pending[start..].reverse();
+            }
+        }
     }
 }
