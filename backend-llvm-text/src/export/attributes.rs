@@ -111,7 +111,7 @@ impl Writer<'_> {
             match (name, value.as_type(ctx), value.as_i64(ctx)) {
                 ("nocapture", ..) if self.version >= 21 => self.put(" captures(none)"),
                 ("writable" | "dead_on_unwind", ..) if self.version < 18 => {}
-                ("dead_on_return", ..) if self.version < 21 => {}
+
                 ("align", _, bytes) => self.align("", bytes),
                 ("range", ..) if self.version >= 19 => {
                     let Some(range) = llvm::ConstantRange::cast(ctx, value) else { continue };
@@ -139,6 +139,21 @@ impl Writer<'_> {
             ("allocsize", _, Some(packed)) => {
                 let arguments = [packed >> 32, packed & 0xFFFF_FFFF].into_iter().filter(|&index| index != 0xFFFF_FFFF);
                 self.list(" allocsize(", arguments, ")", Self::number);
+            }
+            ("memory", _, Some(bits)) => {
+                let access = |place: u32| {
+                    llvm::Access::from_number((bits >> (2 * place) & 3) as i64).unwrap_or(llvm::Access::ReadWrite)
+                };
+                let [argument, inaccessible, errno, other, first, second] = [0, 1, 2, 3, 4, 5].map(access);
+                self.memory_effects(MemoryEffects(MemoryEffects::get(
+                    self.ctx,
+                    other,
+                    argument,
+                    inaccessible,
+                    errno,
+                    first,
+                    second,
+                )));
             }
             ("allockind", _, Some(bits)) => {
                 let kinds = ["alloc", "realloc", "free", "uninitialized", "zeroed", "aligned"].into_iter().enumerate();

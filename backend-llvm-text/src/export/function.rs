@@ -133,7 +133,8 @@ impl<'a> Writer<'a> {
         let body = self.body;
         let form = instructions::form_of(body.def(op)).ok_or_else(|| instructions::not_lowered(body, op))?;
         let (result, operands) = (body.results(op).next(), body.operands(op));
-        let Some(result) = result.filter(|_| !matches!(form, Form::Intrinsic) || self.has_result(op)) else {
+        let Some(result) = result.filter(|_| !matches!(form, Form::Intrinsic | Form::Call(_)) || self.has_result(op))
+        else {
             return Ok(Some(form));
         };
         let constant = match form {

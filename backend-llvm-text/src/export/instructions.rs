@@ -25,6 +25,8 @@ pub(super) enum Form {
     Intrinsic,
     DebugRecord,
     Nothing,
+    /// As `Other`, but a result of `void` is no value.
+    Call(fn(&mut Writer<'_>, Op)),
     Other(fn(&mut Writer<'_>, Op)),
 }
 
@@ -68,10 +70,10 @@ fn classify(def: &OpDef) -> Option<Form> {
         "indirectbr" => Form::Other(|w, op| w.indirect_branch(llvm::IndirectBr(op))),
         "return" => Form::Other(|w, op| w.ret(llvm::Return(op))),
         "landingpad" => Form::Other(|w, op| w.landing_pad(llvm::LandingPad(op))),
-        "call" => Form::Other(|w, op| w.call(llvm::Call(op))),
-        "invoke" => Form::Other(|w, op| w.invoke(llvm::Invoke(op))),
-        "call_intrinsic" => Form::Other(|w, op| w.call_intrinsic(llvm::CallIntrinsic(op))),
-        "inline_asm" => Form::Other(|w, op| w.inline_asm(llvm::InlineAsm(op))),
+        "call" => Form::Call(|w, op| w.call(llvm::Call(op))),
+        "invoke" => Form::Call(|w, op| w.invoke(llvm::Invoke(op))),
+        "call_intrinsic" => Form::Call(|w, op| w.call_intrinsic(llvm::CallIntrinsic(op))),
+        "inline_asm" => Form::Call(|w, op| w.inline_asm(llvm::InlineAsm(op))),
         _ => return None,
     })
 }
@@ -110,7 +112,7 @@ impl Writer<'_> {
             }
             Form::Intrinsic if self.intrinsic(op) => {}
             Form::DebugRecord => return self.debug_record(op),
-            Form::Other(write) => write(self, op),
+            Form::Call(write) | Form::Other(write) => write(self, op),
             Form::Constant | Form::Nothing | Form::Intrinsic => return false,
         }
         self.attachments(op);

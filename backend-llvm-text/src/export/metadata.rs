@@ -174,7 +174,8 @@ impl<'a> Metadata<'a> {
             (_, "full") => flag(own(field))?,
             (_, "partialDisable") => flag(own("partial.disable"))?,
             (_, "predicateEnable" | "scalableEnable" | "runtimeDisable") => (own(field).replace('_', "."), Some(value)),
-            _ => (own(field), Some(value)),
+            _ if value.as_bool().is_some() => (own(field), Some(value)),
+            _ => (own(field), Some(value.as_i64(ctx).map_or(value, |count| ctx.int(Type::I32, count)))),
         };
         let items = self.items([ctx.string(&format!("llvm.{name}"))].into_iter().chain(value));
         Some(self.tuple(items))

@@ -144,7 +144,7 @@ attrs! {
     DiAnnotation = "llvm.di_annotation": Node { params: { name: StrAttr, value: StrAttr }, alias: "di_annotation" }
 
     /// The steps that a debugger takes to compute a value.
-    DiExpression = "llvm.di_expression" { params: { steps?: ListOf<DiStep> }, format: "<{[$steps]}>" }
+    DiExpression = "llvm.di_expression" { params: { steps?: ListOf<Step> }, format: "<{[$steps]}>" }
     /// One DWARF operation and its arguments.
     DiStep = "llvm.di_expression_elem" {
         params: { opcode: DwarfOperation, arguments?: ArrayAttr },
@@ -158,6 +158,20 @@ attr_value!(pub DiNode: Attr = "debug information, such as a #llvm.di_file attri
 
     fn starts(p: &Parser<'_>) -> bool {
         p.at("#")
+    }
+);
+
+attr_value!(pub Step: DiStep = "a DWARF operation", |ctx, attr| DiStep::cast(ctx, attr), |value| value.0,
+    fn parse(p: &mut Parser<'_>) -> Result<Attr> {
+        DiStep::parse(p)
+    }
+
+    fn print(p: &mut Printer<'_>, attr: Attr) {
+        DiStep::print(p, attr);
+    }
+
+    fn starts(p: &Parser<'_>) -> bool {
+        DwarfOperation::starts(p)
     }
 );
 

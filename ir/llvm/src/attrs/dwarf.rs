@@ -68,11 +68,11 @@ quoted_flags! {
 
 #[rustfmt::skip]
 const NODE_FLAGS: &[(&str, u32)] = &[
-    ("Zero", 0), ("Bit0", 1), ("Bit1", 2), ("Private", 1), ("Protected", 2), ("Public", 3), ("FwdDecl", 1 << 2),
+    ("Zero", 0), ("Public", 3), ("Private", 1), ("Protected", 2), ("Bit0", 1), ("Bit1", 2), ("FwdDecl", 1 << 2),
     ("AppleBlock", 1 << 3), ("ReservedBit4", 1 << 4), ("Virtual", 1 << 5), ("Artificial", 1 << 6), ("Explicit", 1 << 7),
     ("Prototyped", 1 << 8), ("ObjcClassComplete", 1 << 9), ("ObjectPointer", 1 << 10), ("Vector", 1 << 11),
     ("StaticMember", 1 << 12), ("LValueReference", 1 << 13), ("RValueReference", 1 << 14), ("ExportSymbols", 1 << 15),
-    ("SingleInheritance", 1 << 16), ("MultipleInheritance", 2 << 16), ("VirtualInheritance", 3 << 16),
+    ("VirtualInheritance", 3 << 16), ("SingleInheritance", 1 << 16), ("MultipleInheritance", 2 << 16),
     ("IntroducedVirtual", 1 << 18), ("BitField", 1 << 19), ("NoReturn", 1 << 20), ("TypePassByValue", 1 << 22),
     ("TypePassByReference", 1 << 23), ("EnumClass", 1 << 24), ("Thunk", 1 << 25), ("NonTrivial", 1 << 26),
     ("BigEndian", 1 << 27), ("LittleEndian", 1 << 28), ("AllCallsDescribed", 1 << 29),
@@ -95,8 +95,9 @@ fn parse_flags(p: &mut Parser<'_>, names: &[(&str, u32)]) -> Result<u32> {
     })
 }
 
-fn print_flags(p: &mut Printer<'_>, names: &[(&str, u32)], flags: u32) {
-    let present: Vec<_> =
-        names.iter().filter(|&&(_, bits)| bits != 0 && flags & bits == bits).map(|flag| flag.0).collect();
+/// Takes the first name that fits each bit.
+fn print_flags(p: &mut Printer<'_>, names: &[(&str, u32)], mut flags: u32) {
+    let mut take = |bits: u32| (bits != 0 && flags & bits == bits).then(|| flags &= !bits).is_some();
+    let present: Vec<_> = names.iter().filter(|flag| take(flag.1)).map(|flag| flag.0).collect();
     p.keyword_or_string(&present.join("|"));
 }

@@ -23,7 +23,7 @@ attrs! {
     AccessGroup = "llvm.access_group" { params: { id: DistinctAttr }, format: "<%struct()>", alias: "access_group" }
 
     /// The top of a tree of types for type-based alias analysis.
-    TbaaRoot = "llvm.tbaa_root" { params: { id?: StrAttr }, format: "{<id = $id>}", alias: "tbaa_root" }
+    TbaaRoot = "llvm.tbaa_root" { params: { id?: StrAttr }, format: "{<{id = $id}>}", alias: "tbaa_root" }
 
     /// A type at an offset inside another.
     TbaaMember = "llvm.tbaa_member" { params: { ty: TbaaNode, offset: I64Attr }, format: "<$ty, $offset>" }

@@ -36,7 +36,7 @@ impl ParameterAttr {
             "noundef" | "inreg" | "returned" => (Payload::Nothing, Subject::Any),
             "signext" | "zeroext" | "allocalign" => (Payload::Nothing, Subject::Integer),
             "noalias" | "readonly" | "readnone" | "writeonly" | "nest" | "nocapture" | "nofree" | "nonnull"
-            | "allocptr" | "writable" | "dead_on_unwind" | "dead_on_return" => (Payload::Nothing, Subject::Pointer),
+            | "allocptr" | "writable" | "dead_on_unwind" => (Payload::Nothing, Subject::Pointer),
             "sret" | "byval" | "byref" | "inalloca" | "preallocated" | "elementtype" => {
                 (Payload::Type, Subject::Pointer)
             }

@@ -36,8 +36,9 @@ fn nested(p: &mut Parser<'_>) -> Result<Type> {
     p.type_in_dialect("llvm")
 }
 
+/// A type with something inside that LLVM lacks keeps its prefix, as in MLIR.
 fn print_nested(p: &mut Printer<'_>, ty: &Type) {
-    p.type_in_dialect("llvm", *ty);
+    if constraints::is_compatible(p.ctx, *ty) { p.type_in_dialect("llvm", *ty) } else { p.ty(*ty) }
 }
 
 pub(super) fn parse_pointer(p: &mut Parser<'_>, params: &mut [Option<Attr>]) -> Result<()> {

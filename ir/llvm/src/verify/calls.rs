@@ -53,6 +53,10 @@ pub(crate) fn callee(ctx: &Context, body: &Body, op: Op, symbols: &Symbols<'_>) 
     };
     let ty =
         ty.ok_or_else(|| body.error(op, format!("calls '@{}', which is not an LLVM function", name.as_str(ctx))))?;
+    // An invoke may take its callee for a function of another type, as LLVM allows.
+    if body.is::<Invoke>(op) {
+        return Ok(());
+    }
     // MLIR 16, whose pointers are typed, has no `vararg`.
     let is_old = || ty.params(ctx).iter().any(|&param| pointee(ctx, param).is_some());
     if ty.is_variadic(ctx) && variadic.is_none() && !is_old() {

@@ -49,7 +49,7 @@ fn fits(ctx: &Context, value: Attr, ty: Type) -> bool {
             (_, Some(array)) => {
                 let element = array.element(ctx);
                 let is_item = |&item: &Attr| is_placeholder(ctx, item) || fits(ctx, item, element);
-                StructType::cast(ctx, element).is_some()
+                StructType::cast(ctx, flatten(ctx, element).0).is_some()
                     && items.len() as u64 == array.count(ctx)
                     && items.iter().all(is_item)
             }
