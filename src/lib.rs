@@ -22,6 +22,7 @@ mod program;
 
 pub use entry::EntryResult;
 pub use program::{Backend, Program, RunOptions};
+pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
 pub use terrace_dialects as dialects;
 pub use terrace_ir as ir;

@@ -1,6 +1,7 @@
 //! Compiling a module in memory and running it.
 
 use terrace_backend_cranelift as cranelift;
+use terrace_backend_llvm_text as llvm_text;
 use terrace_ir::{Body, Context, Diagnostic, Loc, Result, bail};
 use terrace_passes::Registry;
 use terrace_runtime::{self as runtime, Fault, Returned, Symbols};
@@ -14,6 +15,8 @@ pub enum Backend {
     /// Cranelift's JIT, which needs nothing installed
     #[default]
     Cranelift,
+    /// LLVM, through clang 16 or newer: the one that TERRACE_CLANG names, or else one on PATH
+    Llvm,
 }
 
 #[derive(Debug)]
@@ -47,6 +50,7 @@ impl Default for RunOptions {
 
 enum Code {
     Cranelift(cranelift::Jit),
+    Llvm { _library: llvm_text::Library },
 }
 
 /// Machine code with an entry point.
@@ -79,6 +83,17 @@ impl Program {
                     jit.constructors().collect(),
                     jit.destructors().collect(),
                     Code::Cranelift(jit),
+                )
+            }
+            Backend::Llvm => {
+                let mut settings = llvm_text::CompileOptions::default();
+                (settings.opt_level, settings.entry_points) = (options.level, Some(vec![options.entry.clone()]));
+                let code = llvm_text::Library::compile(ctx, &module, &settings, &resolve)?;
+                (
+                    code.address(&options.entry),
+                    code.constructors().collect(),
+                    code.destructors().collect(),
+                    Code::Llvm { _library: code },
                 )
             }
         };
@@ -121,6 +136,7 @@ impl Program {
         let stated = fault.location.map(|at| Loc::file_line_column(ctx, &at.file, at.line as u32, at.column as u32));
         let found = fault.instruction.and_then(|instruction| match &self.code {
             Code::Cranelift(jit) => jit.location_of(instruction),
+            Code::Llvm { .. } => None,
         });
         Diagnostic::error(stated.or(found).unwrap_or_default(), fault.message).or_at(self.entry_loc)
     }

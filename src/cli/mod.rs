@@ -5,6 +5,7 @@ mod input;
 mod opt;
 mod output;
 mod run;
+mod translate;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,8 @@ struct Cli {
 enum Command {
     /// Verify, transform and print IR, as mlir-opt does
     Opt(opt::Opt),
+    /// Convert between MLIR and LLVM IR, as mlir-translate does
+    Translate(translate::Translate),
     /// Lower, compile and run a program
     Run(run::Run),
 }
@@ -72,6 +75,7 @@ pub fn main() -> ExitCode {
     let (registry, mut ctx) = (Registry::new(), terrace::context());
     let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
         Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
+        Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
         Command::Run(command) => command.execute(&mut ctx, &registry),
     });
     let status = outcome.unwrap_or_else(|failure| failure.report(&ctx));

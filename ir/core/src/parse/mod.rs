@@ -4,6 +4,7 @@
 //! are what hand-written syntax uses.
 
 mod affine;
+mod aliases;
 mod attrs;
 mod cursor;
 mod dense;
@@ -27,7 +28,7 @@ pub use values::OperandRef;
 
 use crate::builtin::Module;
 use crate::decl::OpType;
-use crate::{Attr, Body, Context, Diagnostic, Loc, Name, OpState, Resource, Result, SourceId, Type};
+use crate::{Attr, Body, Context, Diagnostic, Loc, Name, OpState, Resource, Result, SourceId, SubElement, Type};
 
 #[derive(Clone, Copy, Default, Debug)]
 #[non_exhaustive]
@@ -61,6 +62,7 @@ pub struct Parser<'a> {
     spare_scopes: Vec<values::Scope<'a>>,
     type_aliases: FxHashMap<&'a str, Type>,
     attr_aliases: FxHashMap<&'a str, Attr>,
+    extents: FxHashMap<SubElement, aliases::Extent>,
     /// Types by their text. Most of a file's types are repeats.
     seen_types: FxHashMap<&'a str, Type>,
     enclosing_types: Vec<Type>,
@@ -116,6 +118,7 @@ impl<'a> Parser<'a> {
             spare_scopes: Vec::new(),
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
+            extents: FxHashMap::default(),
             seen_types: FxHashMap::default(),
             enclosing_types: Vec::new(),
             distinct: FxHashMap::default(),
@@ -148,35 +151,5 @@ impl<'a> Parser<'a> {
         let mut module = only.and_then(|op| self.body.take_inner(op)).map_or(self.body, |inner| *inner);
         module.external_resources = external_resources;
         Ok(module)
-    }
-
-    /// Reads `#name =` or `!name =`.
-    fn alias_name(&mut self, is_taken: impl Fn(&Self, &str) -> bool) -> Result<&'a str> {
-        let start = self.position;
-        let name = self.prefixed_name()?;
-        let written = &self.text[start..self.previous_end];
-        if is_taken(self, name) {
-            return Err(self.error_at(start, format!("the alias '{written}' is defined twice")));
-        }
-        if name.contains('.') {
-            return Err(
-                self.error_at(start, format!("the alias '{written}' has a '.', which only dialects' names may"))
-            );
-        }
-        self.expect("=").map(|()| name)
-    }
-
-    fn attr_alias_definition(&mut self) -> Result<()> {
-        let name = self.alias_name(|p, name| p.attr_aliases.contains_key(name))?;
-        let attr = self.attr()?;
-        self.attr_aliases.insert(name, attr);
-        Ok(())
-    }
-
-    fn type_alias_definition(&mut self) -> Result<()> {
-        let name = self.alias_name(|p, name| p.type_aliases.contains_key(name))?;
-        let ty = self.ty()?;
-        self.type_aliases.insert(name, ty);
-        Ok(())
     }
 }
