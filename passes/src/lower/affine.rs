@@ -16,7 +16,12 @@ pub(crate) const PASS: PassDef = PassDef {
         conversions.add(|cv, op: Apply| reduce(cv, op.0, arith::MinSI::emit));
         conversions.add(|cv, op: Min| reduce(cv, op.0, arith::MinSI::emit));
         conversions.add(|cv, op: Max| reduce(cv, op.0, arith::MaxSI::emit));
-        pass(move |cx, body| conversions.apply(cx, body, &KeepTypes))
+        pass(move |cx, body| {
+            // Pipelines run this between two conversions to the LLVM dialect, and count on it to skip the descriptors
+            // that the first has packed only to unpack them.
+            crate::rewrite::fold_each::<terrace_dialect_llvm::ExtractValue>(cx.ctx, body);
+            conversions.apply(cx, body, &KeepTypes)
+        })
     },
 };
 

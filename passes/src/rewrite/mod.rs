@@ -71,6 +71,14 @@ fn no_convergence(b: &Builder<'_>, pattern: &str) -> terrace_ir::Diagnostic {
     )
 }
 
+/// Folds each op of one kind in the body once, in the order of the text.
+pub(crate) fn fold_each<T: OpType>(ctx: &Context, body: &mut Body) {
+    let mut ops = Vec::new();
+    body.walk(body.root(), &mut |op| ops.extend(body.is::<T>(op).then_some(op)));
+    let mut b = Builder::new(ctx, body);
+    ops.into_iter().for_each(|op| _ = fold::fold(&mut b, op));
+}
+
 /// Applies the patterns once to each op of the body, in the order of the text, and to the ops that they create.
 /// Nothing is folded or erased beside that. For lowerings that keep types as they are.
 pub fn rewrite_once(ctx: &Context, body: &mut Body, patterns: &Patterns) -> Result<()> {

@@ -11,6 +11,7 @@ ops! {
         traits: [PURE],
         format: " $container$position%attrs : %CONTAINER_TYPE(container, position, res) ",
         verify: verify_extract,
+        fold: fold_extract,
     }
 
     /// A struct or an array with one member replaced.
@@ -84,6 +85,19 @@ fn check_member(ctx: &Context, body: &Body, op: Op, position: &[i64], member: Va
         wanted.display(ctx)
     );
     Ok(())
+}
+
+/// How far back to look for the insertion of a member, so that folding along a long chain is not quadratic.
+const INSERTION_SEARCH_LIMIT: usize = 64;
+
+/// The member that was inserted at the same position, unless a later insertion overlaps it.
+fn fold_extract(ctx: &Context, body: &Body, op: ExtractValue, _: &[Option<Attr>]) -> Option<Folded> {
+    let wanted = op.position(ctx, body);
+    let latest = body.defined_by::<InsertValue>(op.container(body));
+    let insertions = std::iter::successors(latest, |insertion| body.defined_by(insertion.container(body)));
+    let overlaps = |insertion: &InsertValue| insertion.position(ctx, body).iter().zip(wanted).all(|(a, b)| a == b);
+    let insertion = insertions.take(INSERTION_SEARCH_LIMIT).find(overlaps)?;
+    (insertion.position(ctx, body) == wanted).then(|| insertion.value(body).into())
 }
 
 fn verify_extract(ctx: &Context, body: &Body, op: ExtractValue) -> Result<()> {
