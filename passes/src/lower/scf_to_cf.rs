@@ -62,6 +62,13 @@ fn run(ctx: &Context, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
+/// Whether the region around the op may be given more blocks.
+pub(crate) fn may_branch(body: &Body, op: Op) -> bool {
+    body.parent_op(op).map(|parent| body.def(parent)).is_some_and(|parent| {
+        !parent.has(Traits::SINGLE_BLOCK) && !parent.has(Traits::GRAPH_REGIONS) && parent.implicit_terminator.is_none()
+    })
+}
+
 /// Makes sure that the region around the op may be given more blocks.
 pub(crate) fn allow_branches(b: &mut Builder<'_>, op: Op) -> Result<()> {
     // A scope has just one block, and nothing would lower it before its contents, so that is done here.
@@ -74,7 +81,7 @@ pub(crate) fn allow_branches(b: &mut Builder<'_>, op: Op) -> Result<()> {
         });
     }
     let Some(parent) = b.parent_op(op).map(|parent| b.def(parent)) else { return Ok(()) };
-    if parent.has(Traits::SINGLE_BLOCK) || parent.has(Traits::GRAPH_REGIONS) || parent.implicit_terminator.is_some() {
+    if !may_branch(b, op) {
         let error = b.error(op, format!("cannot become branches inside '{}', which has just one block", parent.name));
         return Err(error.with_help(format!("lower '{}' first, or move this op into a function", parent.name)));
     }

@@ -40,12 +40,11 @@ ops! {
         format: " $memref%attrs : %type(memref)",
     }
 
-    /// Runs its region, and then frees what that allocated on the stack. The region may have several blocks, so
-    /// that the loops inside it can be lowered first.
+    /// Runs its region, and then frees what that allocated on the stack.
     AllocaScope = "memref.alloca_scope" {
         results: { results*: ANY },
         regions: { bodyRegion },
-        traits: [ALLOCATION_SCOPE, RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        traits: [ALLOCATION_SCOPE, RECURSIVE_EFFECTS, SINGLE_BLOCK, NO_REGION_ARGUMENTS],
         implicit_terminator: AllocaScopeReturn,
         parse: parse_scope,
         print: print_scope,
@@ -63,14 +62,6 @@ ops! {
 
 const ONE_DIMENSIONAL: TypeConstraint =
     TypeConstraint::new("a memref of rank 1", |ctx, ty| ty.as_memref(ctx).is_some_and(|memref| memref.rank() == 1));
-
-impl AllocaScope {
-    /// The terminators that leave its region.
-    pub fn returns(self, body: &Body) -> impl Iterator<Item = Op> {
-        let terminators = body.blocks(self.body_region(body)).filter_map(|block| body.last_op(block));
-        terminators.filter(|&end| body.is::<AllocaScopeReturn>(end))
-    }
-}
 
 fn verify_allocation(ctx: &Context, body: &Body, op: Op) -> Result<()> {
     verify_dynamic_sizes(ctx, body, op, body.operand_group(op, 0))?;
@@ -102,27 +93,16 @@ fn print_scope(p: &mut Printer<'_>, body: &Body, op: AllocaScope) {
         p.list(" -> (", body.result_types(op.0), ")", Printer::ty);
     }
     p.write(" ");
-    let region = op.body_region(body);
-    match body.single_block(region) {
-        Some(_) => p.terminated_region(body, region, RegionStyle::NO_ARGUMENTS),
-        None => p.region(body, region, RegionStyle::NO_ARGUMENTS),
-    }
+    p.terminated_region(body, op.body_region(body), RegionStyle::NO_ARGUMENTS);
     p.attr_dict(body, op, &[]);
 }
 
 fn verify_scope(ctx: &Context, body: &Body, op: AllocaScope) -> Result<()> {
-    ensure!(op.returns(body).next().is_some(), body, op, "needs its region to end with 'memref.alloca_scope.return'");
-    for end in op.returns(body) {
-        let (found, wanted) = (body.types_of(body.operands(end)), body.result_types(op.0));
-        let [found_text, wanted_text] = [&found, &wanted].map(|types| move || Type::display_list(ctx, types));
-        ensure!(
-            found == wanted,
-            body,
-            op,
-            "has the results {}, but its region returns {}",
-            wanted_text(),
-            found_text()
-        );
-    }
+    let Some(end) = body.entry_block(op.body_region(body)).and_then(|block| body.last_op(block)) else {
+        return Err(body.error(op, "needs a block in its region"));
+    };
+    let (found, wanted) = (body.types_of(body.operands(end)), body.result_types(op.0));
+    let [found_text, wanted_text] = [&found, &wanted].map(|types| move || Type::display_list(ctx, types));
+    ensure!(found == wanted, body, op, "has the results {}, but its region returns {}", wanted_text(), found_text());
     Ok(())
 }

@@ -12,7 +12,7 @@ use terrace_ir::{Attr, AttrKind, DYNAMIC, Dims, InsertPoint, Op, Type, Value};
 use super::blocks::{may_branch, split_before};
 use super::{AnyDescriptor, Parts, byte_size, constant, extent_value, in_space, load_pointer, parts_of};
 use crate::to_llvm::{Descriptor, LlvmConversions, ToLlvm, call_external, call_free, call_malloc};
-use crate::{Converted, Failure, Types, Values};
+use crate::{Converted, Failure, Values};
 
 /// What `malloc` gives anyway, and the least that `aligned_alloc` is asked for.
 const MALLOC_ALIGNMENT: u64 = 16;
@@ -219,36 +219,20 @@ fn dealloc(cv: &mut ToLlvm<'_, '_>, op: memref::Dealloc) -> Converted {
 }
 
 fn alloca_scope(cv: &mut ToLlvm<'_, '_>, op: memref::AllocaScope) -> Converted {
-    let (region, pointer) = (op.body_region(cv), cv.types.pointer);
-    let types = cv.result_types(op.0).into_iter().map(|ty| cv.convert_type(ty)).collect::<Converted<Types>>()?;
-    let (entry, outer) = cv.entry_block(region).zip(cv.parent_region(op.0)).ok_or(Failure::NoMatch)?;
-    let ends: Vec<Op> = op.returns(cv).collect();
-    let branches = may_branch(cv, op.0);
-    if !branches && (ends.len() != 1 || cv.single_block(region).is_none()) {
-        return Err(Failure::NoMatch);
-    }
-    let mark = intr::StackSave::emit(cv, pointer);
-    let leave = |cv: &mut ToLlvm<'_, '_>, end: Op| {
-        let results = cv.converted_operands(end)?;
-        cv.move_before(end);
-        intr::StackRestore::build(cv, mark);
-        cv.erase(end);
-        Ok::<_, Failure>(results)
-    };
-    let results = if branches {
+    let (block, pointer) = (cv.single_block(op.body_region(cv)).ok_or(Failure::NoMatch)?, cv.types.pointer);
+    let (end, outer) = cv.last_op(block).zip(cv.parent_region(op.0)).ok_or(Failure::NoMatch)?;
+    let (mut results, mark) = (cv.converted_operands(end)?, intr::StackSave::emit(cv, pointer));
+    cv.erase(end);
+    cv.at(InsertPoint::End(block), |b| intr::StackRestore::build(b, mark));
+    if may_branch(cv, op.0) {
         let (after, loc) = (split_before(cv, op.0), cv.loc);
-        llvm::Br::build(cv, &[], entry);
-        cv.move_blocks(region, outer, Some(after));
-        for end in ends {
-            let results = leave(cv, end)?;
-            llvm::Br::build(cv, &results, after);
-        }
-        types.into_iter().map(|ty| cv.add_argument(after, ty, loc)).collect()
+        llvm::Br::build(cv, &[], block);
+        cv.insert_block(block, outer, Some(after));
+        cv.at(InsertPoint::End(block), |b| llvm::Br::build(b, &results, after));
+        results = cv.types_of(&results).into_iter().map(|ty| cv.add_argument(after, ty, loc)).collect();
     } else {
-        let results = leave(cv, ends[0])?;
-        cv.inline_block(entry, InsertPoint::Before(op.0), &[]);
-        results
-    };
+        cv.inline_block(block, InsertPoint::Before(op.0), &[]);
+    }
     cv.replace(op, &results);
     Ok(())
 }

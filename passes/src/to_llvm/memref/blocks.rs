@@ -2,15 +2,10 @@
 
 use terrace_dialect_llvm::Br;
 use terrace_dialects::memref::{AllocaScope, AtomicRMW, GenericAtomicRMW, Reshape};
-use terrace_ir::decl::Traits;
 use terrace_ir::{Block, Body, InsertPoint, Op, Type};
 
+pub(super) use crate::lower::scf_to_cf::may_branch;
 use crate::to_llvm::ToLlvm;
-
-/// Whether the op's region may have more blocks than it does.
-pub(super) fn may_branch(body: &Body, op: Op) -> bool {
-    body.parent_op(op).is_some_and(|parent| !body.has_trait(parent, Traits::SINGLE_BLOCK))
-}
 
 fn may_split(body: &Body, op: Op) -> bool {
     body.is::<AllocaScope>(op) || body.is::<GenericAtomicRMW>(op) || body.is::<AtomicRMW>(op) || body.is::<Reshape>(op)
