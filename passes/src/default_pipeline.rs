@@ -44,6 +44,9 @@ impl Lowering {
 /// The steps before `convert-to-llvm`, in order.
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
+    Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
+    Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
     Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
@@ -53,6 +56,16 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
+];
+
+/// The linalg ops that are not one loop nest.
+const COMPOSITE_LINALG: &[&str] = &[
+    "linalg.softmax",
+    "linalg.pack",
+    "linalg.unpack",
+    "linalg.winograd_filter_transform",
+    "linalg.winograd_input_transform",
+    "linalg.winograd_output_transform",
 ];
 
 /// The memref ops that have no direct form in the LLVM dialect.

@@ -57,6 +57,13 @@ impl View<'_> {
         unsafe { self.address(offset, size_of::<T>()).cast::<T>().read_unaligned() }
     }
 
+    /// # Safety
+    /// As for [`Self::read`].
+    pub unsafe fn write<T>(&self, offset: i64, value: T) {
+        // SAFETY: the caller vouches for the element.
+        unsafe { self.address(offset, size_of::<T>()).cast::<T>().write_unaligned(value) }
+    }
+
     /// The view of one index of the outermost dimension.
     pub fn row(&self, index: i64) -> Self {
         let offset = self.offset + index * self.strides[0];

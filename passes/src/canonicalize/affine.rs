@@ -9,7 +9,7 @@ use crate::Patterns;
 /// Merging stops at this many results: a long chain of minima would otherwise take quadratic time and space.
 const MERGE_LIMIT: usize = 64;
 
-pub(super) fn patterns(patterns: &mut Patterns) {
+pub(crate) fn patterns(patterns: &mut Patterns) {
     let extrema = [Min::def(), Max::def()];
     patterns.add_for(&extrema, single_result);
     patterns.add_for(&extrema, drop_repeated_results);

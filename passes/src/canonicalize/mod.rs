@@ -1,6 +1,6 @@
 //! `--canonicalize`, and the patterns that each dialect gives it.
 
-mod affine;
+pub(crate) mod affine;
 mod arith;
 mod cf;
 mod func;

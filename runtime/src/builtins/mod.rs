@@ -22,6 +22,7 @@ macro_rules! builtins {
 }
 
 mod arithmetic;
+pub(crate) mod linalg;
 mod memory;
 mod memrefs;
 mod print;

@@ -17,7 +17,8 @@ static SYSTEM: LazyLock<Vec<Library>> = LazyLock::new(|| {
 });
 
 /// Where a program's external symbols come from: the runtime's built-in functions, then the libraries that were
-/// loaded, in order, then libc and libm. It must outlive the code that uses them.
+/// loaded, in order, then libc and libm, and last the linalg library, which users may thus replace. It must outlive
+/// the code that uses them.
 #[derive(Debug, Default)]
 pub struct Symbols {
     libraries: Vec<Library>,
@@ -52,12 +53,14 @@ impl Symbols {
 
     /// The address of the function or variable with this name.
     pub fn resolve(&self, name: &str) -> Option<*const u8> {
-        crate::builtins::lookup(name).or_else(|| {
-            self.libraries.iter().chain(SYSTEM.iter()).find_map(|library| {
-                // SAFETY: the symbol is taken only as an address.
-                unsafe { library.get::<*const u8>(name.as_bytes()) }.ok().map(|symbol| *symbol)
+        crate::builtins::lookup(name)
+            .or_else(|| {
+                self.libraries.iter().chain(SYSTEM.iter()).find_map(|library| {
+                    // SAFETY: the symbol is taken only as an address.
+                    unsafe { library.get::<*const u8>(name.as_bytes()) }.ok().map(|symbol| *symbol)
+                })
             })
-        })
+            .or_else(|| crate::builtins::linalg::lookup(name))
     }
 }
 

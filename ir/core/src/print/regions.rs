@@ -57,7 +57,8 @@ impl Printer<'_> {
         self.value(argument);
         self.write(": ");
         self.ty(body.type_of(argument));
-        self.optional_dictionary(attrs);
+        // As in MLIR, being here alone gives nothing an alias.
+        self.optional_dictionary(attrs.filter(|_| self.collector.is_none()));
         if self.shared.options.debug_info {
             self.trailing_loc(body.value_loc(argument), false);
         }

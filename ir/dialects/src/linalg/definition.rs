@@ -144,6 +144,12 @@ pub(super) fn default_maps(ctx: &Context, body: &Body, op: Op) -> Maps {
     Definition::of(body.def(op)).maps(ctx, &body.types_of(body.operands(op)), &declared_attr(body, op))
 }
 
+/// Whether this is a named op whose name alone gives its indexing maps, up to strides and dilations.
+pub fn has_default_maps(ctx: &Context, body: &Body, op: Op) -> bool {
+    let is_defined = body.def(op).interface::<Definition>().is_some() && !needs_maps(body.def(op));
+    is_defined && indexing_maps(ctx, body, op) == default_maps(ctx, body, op)
+}
+
 pub(super) fn indexing_maps(ctx: &Context, body: &Body, op: Op) -> Maps {
     let given = declared_attr(body, op)("indexing_maps").and_then(|maps| maps.as_array(ctx));
     given.map_or_else(|| default_maps(ctx, body, op), Into::into)

@@ -176,7 +176,7 @@ fn verify_yield(ctx: &Context, body: &Body, op: Yield) -> Result<()> {
         wanted == found,
         body,
         op,
-        "needs an element for each of the 'outs' of its op: ({}), not ({})",
+        "needs an element for each of the 'outs' of its op: {}, not {}",
         Type::display_list(ctx, &wanted),
         Type::display_list(ctx, &found)
     );

@@ -18,7 +18,7 @@ mod syntax;
 
 pub use attrs::{Cast, CastAttr, Function, FunctionAttr, IteratorTypeAttr, WinogradSize};
 pub use composite::{Softmax, WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform};
-pub use definition::build_named;
+pub use definition::{build_named, has_default_maps};
 pub use generic::{Generic, Index, Yield};
 pub use named::*;
 pub use nest::{LoopNest, is_projected_permutation};

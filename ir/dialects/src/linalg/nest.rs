@@ -139,7 +139,7 @@ pub(super) fn verify_destinations(ctx: &Context, body: &Body, op: Op) -> Result<
         wanted == found,
         body,
         op,
-        "needs a result like each of its 'outs' that is a tensor: ({}), not ({})",
+        "needs a result like each of its 'outs' that is a tensor: {}, not {}",
         list(&wanted),
         list(&found)
     );
@@ -165,7 +165,7 @@ pub(super) fn verify_block(ctx: &Context, body: &Body, op: Op) -> Result<()> {
         wanted == found,
         body,
         op,
-        "needs its block to take an element of each operand: ({}), not ({})",
+        "needs its block to take an element of each operand: {}, not {}",
         Type::display_list(ctx, &wanted),
         Type::display_list(ctx, &found)
     );

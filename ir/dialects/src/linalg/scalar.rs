@@ -98,7 +98,7 @@ fn apply(b: &mut Builder<'_>, function: Function, arguments: &[Value]) -> Elemen
     let (x, y, ty) = (arguments[0], arguments[arguments.len() - 1], types[types.len() - 1]);
     let (float, bool) = (ty.is_float(ctx), ty == Type::I1);
     let (int, unfit) = (ty.is_signless_int(ctx), || {
-        format!("cannot compute '{}' on elements of type ({})", function.keyword(), Type::display_list(ctx, &types))
+        format!("cannot compute '{}' on elements of type {}", function.keyword(), Type::display_list(ctx, &types))
     });
     Ok(match function {
         Select if types[..2] == [Type::I1, ty] => arith::Select::emit(b, x, arguments[1], y),
