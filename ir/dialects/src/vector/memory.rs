@@ -42,10 +42,9 @@ fn verify_access(ctx: &Context, body: &Body, op: Op, base: Value, indices: &[Val
     let (vector, rank) = (vector_of(ctx, body, moved), memref.rank());
     let found = || format!("'{}' and '{}'", body.type_of(base).display(ctx), body.type_of(moved).display(ctx));
     ensure!(indices.len() == rank, body, op, "needs an index for each of {rank} dimensions, but has {}", indices.len());
-    if memref.element != body.type_of(moved) {
-        ensure!(memref.element == vector.element, body, op, "needs one element type in {}", found());
+    let holds_it = memref.element == vector.element || memref.element == body.type_of(moved);
+    ensure!(holds_it, body, op, "needs one element type in {}", found());
         ensure!(vector.shape.len() <= rank, body, op, "needs a memref of at least the vector's rank, not {}", found());
-    }
     let is_single = !vector.is_scalable() && vector.shape.iter().all(|&size| size == 1);
     let is_contiguous =
         || memref.strided(ctx).is_some_and(|layout| layout.strides.last().is_none_or(|&last| last == 1));

@@ -107,7 +107,13 @@ fn converted_position(
         check_unrolled(cv, op, &vector.shape[..vector.shape.len() - 1])?;
     }
     let statics = if vector.shape.is_empty() { &[0] } else { statics };
-    Ok((!statics.contains(&POISON_INDEX)).then(|| mixed::merge(statics, &operands[operands.len() - dynamic..])))
+    let mut position = mixed::merge(statics, &operands[operands.len() - dynamic..]);
+    let originals = mixed::merge(statics, &cv.operands(op)[cv.operands(op).len() - dynamic..]);
+    for ((index, original), size) in position.iter_mut().zip(originals).zip(&vector.shape) {
+        let known = original.folded(cv.ctx, cv).as_constant().filter(|known| (0..*size).contains(known));
+        *index = known.map_or(*index, Extent::Constant);
+    }
+    Ok((!statics.contains(&POISON_INDEX)).then_some(position))
 }
 
 fn extract(cv: &mut ToLlvm<'_, '_>, op: Extract) -> Converted {
@@ -151,7 +157,7 @@ fn broadcast(cv: &mut ToLlvm<'_, '_>, op: Broadcast) -> Converted {
         return finish(cv, op, source);
     }
     let ((from, from_row), (to, to_row)) = (rows(ctx, cv.type_of(source)), rows(ctx, ty));
-    let spreads = !vector_of(ctx, cv, op.vector(cv)).shape.is_empty();
+    let spreads = to_row.as_vector(ctx).is_some_and(|row| row.shape[0] > 1 || row.is_scalable());
     check_unrolled(cv, op, &to)?;
     check_unrolled(cv, op, to_row.shape(ctx).unwrap_or_default())?;
     let mut last: Option<(Dims, Value)> = None;
@@ -175,6 +181,10 @@ fn broadcast(cv: &mut ToLlvm<'_, '_>, op: Broadcast) -> Converted {
 fn shuffle(cv: &mut ToLlvm<'_, '_>, op: Shuffle) -> Converted {
     let (ctx, ty, operands) = (cv.ctx, cv.converted_type_of(op.vector(cv))?, cv.converted_operands(op)?);
     let (mask, first_count) = (op.mask(ctx, cv), converted_shape(cv, op.v1(cv))[0]);
+    let picked = |b: &mut Builder<'_>, index| match ty.as_vector(ctx) {
+        Some(_) => Extent::Value(build::index(b, Type::I64, index)),
+        None => Extent::Constant(index),
+    };
     let result = if cv.type_of(operands[0]) == ty && mask.iter().copied().eq(0..first_count) {
         operands[0]
     } else if ty.as_vector(ctx).is_some() && cv.type_of(operands[0]) == cv.type_of(operands[1]) {
@@ -184,8 +194,10 @@ fn shuffle(cv: &mut ToLlvm<'_, '_>, op: Shuffle) -> Converted {
         (0..).zip(mask).filter(|&(_, &pick)| pick != POISON_INDEX).fold(empty, |whole, (at, &pick): (i64, _)| {
             let (source, index) =
                 if pick < first_count { (operands[0], pick) } else { (operands[1], pick - first_count) };
-            let part = read(cv, source, &[index.into()]);
-            write(cv, whole, &[at.into()], part)
+            let index = picked(cv, index);
+            let part = read(cv, source, &[index]);
+            let at = picked(cv, at);
+            write(cv, whole, &[at], part)
         })
     };
     finish(cv, op, result)
