@@ -61,7 +61,8 @@ impl Case {
     fn body(&self, shape: impl Fn(String) -> String) -> String {
         let [operand, result] = [self.operand, self.result].map(|scalar| shape(scalar.name()));
         let [from, to] = [self.operand, self.result].map(|scalar| shape(format!("i{}", scalar.width())));
-        let mut text = format!("%a = arith.bitcast %x : {from} to {operand}\n%b = arith.bitcast %y : {from} to {operand}\n");
+        let mut text =
+            format!("%a = arith.bitcast %x : {from} to {operand}\n%b = arith.bitcast %y : {from} to {operand}\n");
         text += &self.code.replace("$T", &operand).replace("$R", &result);
         if let Scalar::Int(_) = self.result {
             return text + &format!("\n%z = arith.bitcast %r : {to} to {to}\n");
@@ -87,7 +88,8 @@ impl Case {
 
     fn constants(&self) -> String {
         let constant = |name, side: usize| {
-            let numbers: Vec<_> = self.samples.iter().map(|sample| unsigned(sample[side], self.operand.width())).collect();
+            let numbers: Vec<_> =
+                self.samples.iter().map(|sample| unsigned(sample[side], self.operand.width())).collect();
             format!("%{name} = arith.constant dense<{numbers:?}> : {}\n", self.types()[2])
         };
         constant("x", 0) + &constant("y", 1)
@@ -137,7 +139,9 @@ impl Case {
 
     fn printer(&self) -> String {
         let ([_, to, _, all], count) = (self.types(), self.samples.len());
-        format!("func.func @print_{count}x{to}(%v: {all}) attributes {{no_inline}} {{\nvector.print %v : {all}\nreturn\n}}\n")
+        format!(
+            "func.func @print_{count}x{to}(%v: {all}) attributes {{no_inline}} {{\nvector.print %v : {all}\nreturn\n}}\n"
+        )
     }
 }
 
@@ -150,11 +154,13 @@ fn terrace(arguments: &[&str], program: &str) -> String {
 }
 
 fn check(cases: &[Case]) {
-    let foldable: String = cases.iter().enumerate().filter(|(_, case)| case.folds).map(|(id, case)| case.on_constants(id)).collect();
+    let foldable: String =
+        cases.iter().enumerate().filter(|(_, case)| case.folds).map(|(id, case)| case.on_constants(id)).collect();
     let folded = terrace(&["opt", "--canonicalize"], &foldable);
     assert_eq!(folded.lines().find(|line| line.contains(" = ") && !line.contains("arith.constant")), None);
 
-    let mut program: String = cases.iter().map(Case::printer).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let mut program: String =
+        cases.iter().map(Case::printer).collect::<std::collections::BTreeSet<_>>().into_iter().collect();
     program.extend(cases.iter().enumerate().map(|(id, case)| case.functions(id)));
     program += "func.func @main() {\n";
     (0..cases.len()).for_each(|id| writeln!(program, "call @case{id}() : () -> ()").unwrap());
@@ -164,7 +170,8 @@ fn check(cases: &[Case]) {
         assert_eq!(printed.lines().count(), 3 * cases.len());
         let ways = cases.iter().flat_map(|case| ["folded", "on a vector", "on scalars"].map(|way| (case, way)));
         for ((case, way), line) in ways.zip(printed.lines()) {
-            let found: Vec<i128> = line.trim_matches(['(', ')']).split(',').map(|number| number.trim().parse().unwrap()).collect();
+            let found: Vec<i128> =
+                line.trim_matches(['(', ')']).split(',').map(|number| number.trim().parse().unwrap()).collect();
             let wanted: Vec<_> = case.samples.iter().map(|sample| case.result.shown(sample[2])).collect();
             let (code, from, to) = (&case.code, case.operand.name(), case.result.name());
             assert_eq!(found, wanted, "{code}, from {from} to {to}, {way}, {backend}: {:x?}", case.samples);
@@ -200,7 +207,13 @@ impl Cases {
     }
 
     /// Adds a case with operands for which `reference` has an answer.
-    fn add(&mut self, code: &str, [operand, result]: [Scalar; 2], folds: bool, reference: impl Fn(u128, u128) -> Option<u128>) {
+    fn add(
+        &mut self,
+        code: &str,
+        [operand, result]: [Scalar; 2],
+        folds: bool,
+        reference: impl Fn(u128, u128) -> Option<u128>,
+    ) {
         let sample = || {
             let (a, b) = (self.bits(operand), self.bits(operand));
             reference(a, b).map(|result| [a, b, result])
@@ -242,9 +255,12 @@ fn check_integers(width: u32) {
         ("math.ipowi", integer_power),
     ];
     for (op, reference) in on_signed {
-        let overflows = |a, b| a == 1 << (width - 1) && signed(b, width) == -1 && (op.contains("div") || op.contains("rem"));
+        let overflows =
+            |a, b| a == 1 << (width - 1) && signed(b, width) == -1 && (op.contains("div") || op.contains("rem"));
         if width > 1 || !op.contains("div") {
-            cases.binary(op, int, |a, b| Some(reference(signed(a, width), signed(b, width)).filter(|_| !overflows(a, b))? as u128));
+            cases.binary(op, int, |a, b| {
+                Some(reference(signed(a, width), signed(b, width)).filter(|_| !overflows(a, b))? as u128)
+            });
         }
     }
     let on_unsigned: [(&str, Unsigned); 8] = [
@@ -265,14 +281,22 @@ fn check_integers(width: u32) {
     cases.add("%r = math.ctlz %a : $T", [int; 2], true, |a, _| Some((a.leading_zeros() + width - 128).into()));
     cases.add("%r = math.cttz %a : $T", [int; 2], true, |a, _| Some(a.trailing_zeros().min(width).into()));
     let to_truth = [int, Scalar::Int(1)];
-    cases.add("%r = arith.cmpi slt, %a, %b : $T", to_truth, true, |a, b| Some((signed(a, width) < signed(b, width)).into()));
-    cases.add("%s, %r = arith.addui_extended %a, %b : $T, $R", to_truth, true, |a, b| Some((unsigned(a.wrapping_add(b), width) < a).into()));
-    cases.add("%l, %r = arith.mului_extended %a, %b : $T", [int; 2], true, |a, b| Some(a.checked_mul(b)?.unbounded_shr(width)));
+    cases.add("%r = arith.cmpi slt, %a, %b : $T", to_truth, true, |a, b| {
+        Some((signed(a, width) < signed(b, width)).into())
+    });
+    cases.add("%s, %r = arith.addui_extended %a, %b : $T, $R", to_truth, true, |a, b| {
+        Some((unsigned(a.wrapping_add(b), width) < a).into())
+    });
+    cases.add("%l, %r = arith.mului_extended %a, %b : $T", [int; 2], true, |a, b| {
+        Some(a.checked_mul(b)?.unbounded_shr(width))
+    });
     cases.add("%l, %r = arith.mulsi_extended %a, %b : $T", [int; 2], true, |a, b| {
         Some(signed(a, width).checked_mul(signed(b, width))?.unbounded_shr(width) as u128)
     });
     let single = Scalar::Float(FloatKind::F32);
-    cases.add("%r = arith.sitofp %a : $T to $R", [int, single], true, |a, _| Some((signed(a, width) as f32).to_bits().into()));
+    cases.add("%r = arith.sitofp %a : $T to $R", [int, single], true, |a, _| {
+        Some((signed(a, width) as f32).to_bits().into())
+    });
     cases.add("%r = arith.fptoui %a : $T to $R", [single, int], true, |a, _| {
         let value = f64::from(f32::from_bits(a as u32));
         (value > -1.0 && value < f64::from(width).exp2()).then_some(value as u128)
@@ -303,8 +327,12 @@ fn floats() {
         ("arith.mulf %a, %b", |a, b| a * b),
         ("arith.divf %a, %b", |a, b| a / b),
         ("arith.remf %a, %b", |a, b| a % b),
-        ("arith.maximumf %a, %b", |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) }),
-        ("arith.minimumf %a, %b", |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::min_by(a, b, f64::total_cmp) }),
+        ("arith.maximumf %a, %b", |a, b| {
+            if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::max_by(a, b, f64::total_cmp) }
+        }),
+        ("arith.minimumf %a, %b", |a, b| {
+            if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::min_by(a, b, f64::total_cmp) }
+        }),
         ("math.copysign %a, %b", f64::copysign),
         ("math.absf %a", |a, _| a.abs()),
         ("math.floor %a", |a, _| a.floor()),
@@ -331,7 +359,9 @@ fn narrow_floats() {
     let narrow = FloatKind::ALL.iter().copied().filter(|kind| kind.width() <= 8 && *kind != FloatKind::F8E8M0FNU);
     for (kind, wide) in narrow.zip([FloatKind::F32, FloatKind::F64, FloatKind::F16].into_iter().cycle()) {
         let types = [kind, wide].map(Scalar::Float);
-        cases.add("%r = arith.extf %a : $T to $R", types, false, |a, _| Some(Float::from_f64(wide, value_of(kind, a)).bits()));
+        cases.add("%r = arith.extf %a : $T to $R", types, false, |a, _| {
+            Some(Float::from_f64(wide, value_of(kind, a)).bits())
+        });
         for _ in 0..2 {
             cases.add("%r = arith.truncf %a : $T to $R", [types[1], types[0]], false, |a, _| {
                 let (value, has_nan) = (value_of(wide, a), Float::from_f64(kind, f64::NAN).is_nan());
@@ -358,13 +388,18 @@ fn rounding_modes() {
     for to in [FloatKind::BF16, FloatKind::F8E5M2] {
         let all: Vec<_> = (0..1 << to.width()).map(|bits| value_of(to, bits)).collect();
         for (mode, pick) in modes {
-            cases.add(&format!("%r = arith.truncf %a {mode} : $T to $R"), [from, to].map(Scalar::Float), false, |a, _| {
-                let exact = value_of(from, a);
-                let below = all.iter().copied().filter(|&value| value < exact).max_by(f64::total_cmp)?;
-                let above = all.iter().copied().filter(|&value| value >= exact).min_by(f64::total_cmp)?;
-                let is_between = above != exact && below.is_finite() && above.is_finite();
-                is_between.then(|| Float::from_f64(to, pick(below, exact, above)).bits())
-            });
+            cases.add(
+                &format!("%r = arith.truncf %a {mode} : $T to $R"),
+                [from, to].map(Scalar::Float),
+                false,
+                |a, _| {
+                    let exact = value_of(from, a);
+                    let below = all.iter().copied().filter(|&value| value < exact).max_by(f64::total_cmp)?;
+                    let above = all.iter().copied().filter(|&value| value >= exact).min_by(f64::total_cmp)?;
+                    let is_between = above != exact && below.is_finite() && above.is_finite();
+                    is_between.then(|| Float::from_f64(to, pick(below, exact, above)).bits())
+                },
+            );
         }
     }
     check(&cases.list);

@@ -74,3 +74,10 @@ func.func @main() {
 }
 //> ( ( 5, 6, 3 ), ( 8, 9, 6 ), ( 7, 8, 9 ) )
 //> 1
+
+// -----
+func.func @main() {
+  %x = arith.constant 1.0 : f128
+  vector.print %x : f128  // error: cannot print 'f128'
+  return
+}

@@ -1,10 +1,11 @@
 //! `--convert-cf-to-llvm`.
 
 use rustc_hash::FxHashSet;
-use terrace_dialect_llvm::{self as llvm, ArrayType, GepFlags, Linkage, build};
+use terrace_dialect_llvm::{self as llvm, build};
 use terrace_dialects::cf::{Assert, Br, CondBr, Switch};
-use terrace_ir::{Attr, Block, Builder, Context, InsertPoint, Loc, Name, Op, OpState, Result, Type};
+use terrace_ir::{Attr, Block, Builder, InsertPoint, Loc, Name, Op, OpState, Result, Type};
 
+use super::strings::string_address;
 use super::{INDEX_BITWIDTH, LlvmConversions, ToLlvm, call_external, llvm_pass};
 use crate::lower::scf_to_cf::allow_branches;
 use crate::{Converted, PassDef};
@@ -100,28 +101,11 @@ pub(super) fn branch_on_assertions(b: &mut Builder<'_>, first: Assert) -> Result
     Ok(failures)
 }
 
-/// The type of a C string with this text, and its bytes.
-pub(super) fn c_string(ctx: &Context, text: &[u8]) -> (Type, Vec<u8>) {
-    (ArrayType::get(ctx, text.len() as u64 + 1, Type::I8), [text, &[0]].concat())
-}
-
-pub(super) fn define_constant(b: &mut Builder<'_>, name: Name, ty: Type, value: Attr) {
-    let (ctx, global) = (b.ctx, llvm::Global::build(b, name, Linkage::Private, ty));
-    global.set_constant(ctx, b, true);
-    global.set_value(ctx, b, Some(value));
-}
-
 /// A failure prints the message and aborts.
 fn convert_assert(cv: &mut ToLlvm<'_, '_>, op: Assert) -> Converted {
-    let (ctx, pointer) = (cv.ctx, cv.types.pointer);
     for Failed { block, message, loc } in branch_on_assertions(cv, op)? {
         (cv.point, cv.loc) = (InsertPoint::End(block), loc);
-        let (ty, bytes) = c_string(ctx, message.as_bytes(ctx));
-        let value = ctx.dense_from_bytes(ctx.tensor_type(&[bytes.len() as i64], Type::I8), bytes);
-        let value = value.expect("there is a byte for each element");
-        let name = cv.cx.define_unique("assert_msg", |b, name| define_constant(b, name, ty, value));
-        let address = llvm::AddressOf::emit(cv, pointer, name);
-        let text = build::gep(cv, ty, address, &[0.into()], GepFlags::NONE);
+        let text = string_address(cv, "assert_msg", message.as_bytes(cv.ctx));
         call_external(cv, "puts", None, &[text]);
         call_external(cv, "abort", None, &[]);
         llvm::Unreachable::build(cv);

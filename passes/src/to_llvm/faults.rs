@@ -6,7 +6,8 @@ use terrace_dialect_llvm::{self as llvm, ICmp, IntPredicate, PointerType, Select
 use terrace_dialects::cf::Assert;
 use terrace_ir::{ApInt, Attr, Body, Builder, InsertPoint, Op, Result, Type, Value};
 
-use super::cf::{Failed, branch_on_assertions, c_string, define_constant};
+use super::cf::{Failed, branch_on_assertions};
+use super::strings::{c_string, define_constant};
 use crate::lower::scf_to_cf::allow_branches;
 use crate::{PassContext, PassDef, pass};
 

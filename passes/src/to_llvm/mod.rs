@@ -10,6 +10,7 @@ pub(crate) mod func;
 pub(crate) mod index;
 pub(crate) mod math;
 pub(crate) mod memref;
+mod strings;
 mod types;
 pub(crate) mod ub;
 mod unranked;

@@ -44,7 +44,7 @@ fn verify_access(ctx: &Context, body: &Body, op: Op, base: Value, indices: &[Val
     ensure!(indices.len() == rank, body, op, "needs an index for each of {rank} dimensions, but has {}", indices.len());
     let holds_it = memref.element == vector.element || memref.element == body.type_of(moved);
     ensure!(holds_it, body, op, "needs one element type in {}", found());
-        ensure!(vector.shape.len() <= rank, body, op, "needs a memref of at least the vector's rank, not {}", found());
+    ensure!(vector.shape.len() <= rank, body, op, "needs a memref of at least the vector's rank, not {}", found());
     let is_single = !vector.is_scalable() && vector.shape.iter().all(|&size| size == 1);
     let is_contiguous =
         || memref.strided(ctx).is_some_and(|layout| layout.strides.last().is_none_or(|&last| last == 1));

@@ -109,7 +109,11 @@ pub(super) fn replace_by_call(
         let error = cv.error(op, format!("needs '@{name}' to be a function of the type '{}'", ty.display(ctx)));
         return Err(error.with_note(module.loc(other), "it has another type here").into());
     }
-    cv.cx.declare(symbol, |b| define(b, name, ty));
+    let loc = cv.loc;
+    cv.cx.declare(symbol, |b| {
+        b.loc = loc;
+        define(b, name, ty);
+    });
     let call = Call::state(cv, &results, &operands, symbol);
     cv.replace_with(op, call);
     Ok(())

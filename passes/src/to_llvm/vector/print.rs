@@ -1,12 +1,13 @@
 //! `vector.print`, as calls of the runtime.
 
-use terrace_dialect_llvm::{self as llvm, ArrayType, FuncType, GepFlags, Linkage, build};
+use terrace_dialect_llvm::{self as llvm, FuncType, Linkage, build};
 use terrace_dialects::arith::{ExtSI, ExtUI};
 use terrace_dialects::vector::{Print, Punctuation};
-use terrace_ir::{Builder, Name, Type, Value};
+use terrace_ir::{Builder, Type, Value};
 
 use super::elements::{converted_shape, read};
 use crate::to_llvm::elementwise::check_unrolled;
+use crate::to_llvm::strings::string_address;
 use crate::to_llvm::{ToLlvm, call_external};
 use crate::{Converted, Failure};
 
@@ -16,6 +17,10 @@ pub(super) fn print(cv: &mut ToLlvm<'_, '_>, op: Print) -> Converted {
         let (ty, element) = (cv.type_of(source), cv.type_of(source).element_or_self(ctx));
         let has_printer =
             element.is_int_or_index(ctx) || matches!(element, Type::F16 | Type::BF16 | Type::F32 | Type::F64);
+        if element.is_float(ctx) && element.scalar_width(ctx) > Some(64) {
+            let error = cv.error(op, format!("cannot print '{}', which is wider than f64", element.display(ctx)));
+            return Err(error.with_help("narrow it with 'arith.truncf' first").into());
+        }
         if !has_printer || ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable()) {
             return Err(Failure::NoMatch);
         }
@@ -25,7 +30,10 @@ pub(super) fn print(cv: &mut ToLlvm<'_, '_>, op: Print) -> Converted {
         print_value(cv, value, shape, element);
     }
     match op.string_literal(ctx, cv) {
-        Some(text) => print_string(cv, text),
+        Some(text) => {
+            let start = string_address(cv, "vector_print_str", text.as_bytes(ctx));
+            call_external(cv, "printString", None, &[start]);
+        }
         None => print_punctuation(cv, op.punctuation(ctx, cv)),
     }
     cv.erase(op);
@@ -95,19 +103,4 @@ fn print_wide(cv: &mut ToLlvm<'_, '_>, value: Value, width: u32, signed: bool) {
         build::define(b, &name, signature, fill).set_linkage(ctx, b, Linkage::Internal);
     });
     build::call(cv, ctx.name(&name), None, &[value]);
-}
-
-fn print_string(cv: &mut ToLlvm<'_, '_>, text: Name) {
-    let (ctx, pointer) = (cv.ctx, cv.types.pointer);
-    let bytes = [text.as_bytes(ctx), &[0]].concat();
-    let (ty, tensor) =
-        (ArrayType::get(ctx, bytes.len() as u64, Type::I8), ctx.tensor_type(&[bytes.len() as i64], Type::I8));
-    let name = cv.cx.define_unique("vector_print_str", |b, name| {
-        let global = llvm::Global::build(b, name, Linkage::Private, ty);
-        global.set_constant(ctx, b, true);
-        global.set_value(ctx, b, ctx.dense_from_bytes(tensor, bytes));
-    });
-    let address = llvm::AddressOf::emit(cv, pointer, name);
-    let start = build::gep(cv, ty, address, &[0.into()], GepFlags::NONE);
-    call_external(cv, "printString", None, &[start]);
 }
