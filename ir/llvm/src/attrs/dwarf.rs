@@ -58,6 +58,13 @@ macro_rules! quoted_flags {
                 print_flags(p, $names, decode_verified::<Self>(p.ctx, Some(attr)));
             }
         );
+
+        impl $Name {
+            /// The bits of the flag with this name.
+            pub fn named(name: &str) -> Option<u32> {
+                $names.iter().find(|flag| flag.0 == name).map(|flag| flag.1)
+            }
+        }
     )*};
 }
 
