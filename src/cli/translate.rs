@@ -7,6 +7,7 @@ use terrace::passes::{Registry, require_lowered};
 
 use super::Outcome;
 use super::input::Input;
+use super::opt::Printing;
 use super::output::Output;
 
 #[derive(Args)]
@@ -23,6 +24,9 @@ pub struct Translate {
     /// Give exported functions line tables from their ops' locations
     #[arg(long)]
     debug_locations: bool,
+
+    #[command(flatten)]
+    printing: Printing,
 }
 
 #[derive(Args)]
@@ -31,10 +35,27 @@ struct Direction {
     /// Write a module of the LLVM dialect as LLVM IR
     #[arg(long)]
     mlir_to_llvmir: bool,
+
+    /// Read LLVM IR into the LLVM dialect
+    #[arg(long)]
+    import_llvm: bool,
 }
 
 impl Translate {
     pub fn execute(&self, ctx: &mut Context, registry: &Registry) -> Outcome {
+        if self.direction.import_llvm { self.import(ctx) } else { self.export(ctx, registry) }
+    }
+
+    fn import(&self, ctx: &mut Context) -> Outcome {
+        let source = self.input.load(ctx)?;
+        let module = llvm_text::import(ctx, source)?;
+        self.output.write(|sink| {
+            self.printing.print(ctx, module, sink);
+            Ok(())
+        })
+    }
+
+    fn export(&self, ctx: &mut Context, registry: &Registry) -> Outcome {
         let module = self.input.module(ctx)?;
         require_lowered(ctx, registry, &module)?;
         let mut options = ExportOptions::default();
