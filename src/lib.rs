@@ -47,7 +47,7 @@ pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body>
 
 /// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
 pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
-    let pipeline = Pipeline::lowering(registry, module, level);
+    let pipeline = Pipeline::lowering(ctx, registry, module, level);
     pipeline.map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))?.run(ctx, module)?;
     passes::require_lowered(ctx, registry, module)
 }

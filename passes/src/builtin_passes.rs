@@ -3,6 +3,12 @@
 use crate::PassDef;
 
 pub(crate) const PASSES: &[&PassDef] = &[
+    &crate::bufferize::PASS,
+    &crate::bufferize::clones::PASS,
+    &crate::bufferize::empty_tensors::ELIMINATE,
+    &crate::bufferize::empty_tensors::TO_ALLOC_TENSOR,
+    &crate::bufferize::results::DROP_EQUIVALENT,
+    &crate::bufferize::results::TO_OUT_PARAMS,
     &crate::canonicalize::PASS,
     &crate::to_llvm::PASS,
     &crate::to_llvm::arith::PASS,
@@ -33,6 +39,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::lower::linalg::TO_LOOPS,
     &crate::lower::linalg::TO_PARALLEL_LOOPS,
     &crate::lower::scf_to_cf::PASS,
+    &crate::lower::tensor_to_linalg::PASS,
     &crate::to_llvm::cf::PASS,
     &crate::to_llvm::faults::ASSERT_PASS,
     &crate::to_llvm::faults::DIVISION_PASS,

@@ -1,8 +1,10 @@
 //! The default pipeline: works out which passes take a module to the LLVM dialect, so that nobody orders them by hand.
 
 use rustc_hash::FxHashSet;
+use terrace_dialects::tensor;
 use terrace_ir::builtin::{Module, UnrealizedCast};
-use terrace_ir::{Body, Context, Diagnostic, Op, Result};
+use terrace_ir::interfaces::Function;
+use terrace_ir::{Body, Context, Diagnostic, Op, Result, Type};
 
 use crate::to_llvm::{LlvmOptions, LlvmTypes};
 use crate::{Pipeline, PipelineError, Registry, TypeConverter};
@@ -45,6 +47,8 @@ impl Lowering {
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
+    Lowering::new(BUFFERIZE, &["tensor", "bufferization"], BUFFER_OPS),
+    Lowering::new("convert-bufferization-to-memref", &["bufferization.clone"], &["memref.reshape", "scf.for", "arith"]),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
@@ -68,18 +72,38 @@ const COMPOSITE_LINALG: &[&str] = &[
     "linalg.winograd_output_transform",
 ];
 
+const BUFFERIZE: &str =
+    "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}";
+
+/// What ops on tensors turn into.
+const BUFFER_OPS: &[&str] = &["memref", "linalg.map", "scf.for", "affine.apply", "arith"];
+
 /// The memref ops that have no direct form in the LLVM dialect.
 const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collapse_shape"];
 
 /// Always last.
 const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
 
+/// Tensors need a step of their own, whichever dialects' ops handle them.
+fn has_tensors(ctx: &Context, module: &Body) -> bool {
+    let (mut found, is_tensor) = (false, |ty: &Type| ty.is_tensor(ctx));
+    module.walk_deep(&mut |body, op| {
+        found |= body.results(op).any(|result| is_tensor(&body.type_of(result)));
+        if let Some(function) = body.def(op).interface::<Function>() {
+            let (inputs, results) = (function.signature)(ctx, body, op);
+            found |= inputs.iter().chain(results).any(is_tensor);
+        }
+    });
+    found
+}
+
 impl Pipeline {
     /// The passes that lower this module to the LLVM dialect for running, at an optimisation level from 0 to 3.
-    pub fn lowering(registry: &Registry, module: &Body, level: u8) -> Result<Self, PipelineError> {
+    pub fn lowering(ctx: &Context, registry: &Registry, module: &Body, level: u8) -> Result<Self, PipelineError> {
         let mut defs = FxHashSet::default();
         module.walk_deep(&mut |body, op| _ = defs.insert(body.def(op)));
         let mut present: Vec<_> = defs.into_iter().map(|def| def.name).collect();
+        present.extend(has_tensors(ctx, module).then_some(tensor::DIALECT.name));
         let mut pipeline = Self::new();
         for step in registry.lowerings.iter().filter(|step| step.level <= level) {
             if present.iter().any(|name| step.is_needed_by(name)) {
@@ -110,8 +134,7 @@ pub fn require_lowered(ctx: &Context, registry: &Registry, module: &Body) -> Res
 fn advice(ctx: &Context, registry: &Registry, module: &Body, body: &Body, op: Op) -> String {
     let (def, layout) = (body.def(op), terrace_dialect_llvm::DataLayout::of(ctx, module));
     let converter = LlvmTypes::new(ctx, layout, LlvmOptions::default(), registry.llvm_type_rules.clone());
-    let function =
-        def.interface::<terrace_ir::interfaces::Function>().map(|function| (function.signature)(ctx, body, op));
+    let function = def.interface::<Function>().map(|function| (function.signature)(ctx, body, op));
     let signature = function.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results).copied());
     let mut types = body.types_of(body.operands(op)).into_iter().chain(body.result_types(op)).chain(signature);
     let names_it = |step: &&Lowering| step.level == 0 && step.is_needed_by(def.name);

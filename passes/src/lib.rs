@@ -5,11 +5,13 @@
 //! | A pass | A [`PassDef`] | `builtin_passes.rs`, or [`Registry::add_pass`] |
 //! | A canonicalisation | A function for [`Patterns::add`] | `canonicalize/mod.rs`, or [`Registry::add_canonicalizations`] |
 //! | A conversion to the LLVM dialect | A function for [`Conversions::add`] | `to_llvm/mod.rs`, or [`Registry::add_llvm_conversions`] |
+//! | The bufferization of an op | A [`bufferize::Model`] | `bufferize/models/mod.rs`, or [`Registry::add_bufferizations`] |
 //! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
 //! dialect. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
 
+pub mod bufferize;
 mod builtin_passes;
 mod canonicalize;
 mod convert;

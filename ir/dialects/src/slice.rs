@@ -9,7 +9,7 @@ use crate::mixed::{self, Extent, Extents};
 /// One offset, size and stride for each dimension.
 ///
 /// An op stores it as its last three operands, which are variadic, and its first three attributes.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Slice {
     pub offsets: Extents,
     pub sizes: Extents,

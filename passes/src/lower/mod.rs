@@ -21,3 +21,4 @@ pub(crate) fn positions(shape: &[i64]) -> impl Iterator<Item = Dims> {
         Some(next)
     })
 }
+pub(crate) mod tensor_to_linalg;

@@ -11,6 +11,7 @@ pub use options::{OptionDef, OptionKind, Options};
 pub use pipeline::{Pipeline, PipelineError};
 use terrace_ir::{Body, Result};
 
+use crate::bufferize::Models;
 use crate::to_llvm::{AddConversions, LlvmConversions, TypeRule};
 use crate::{Lowering, Patterns};
 
@@ -37,6 +38,7 @@ pub struct PassDef {
 pub struct Registry {
     passes: Vec<&'static PassDef>,
     pub(crate) canonicalizations: Vec<fn(&mut Patterns)>,
+    pub(crate) bufferizations: Vec<fn(&mut Models)>,
     pub(crate) lowerings: Vec<Lowering>,
     llvm_conversions: Vec<(&'static str, AddConversions)>,
     pub(crate) llvm_type_rules: Vec<TypeRule>,
@@ -54,6 +56,7 @@ impl Registry {
         Self {
             passes: crate::builtin_passes::PASSES.to_vec(),
             canonicalizations: crate::canonicalize::PATTERNS.to_vec(),
+            bufferizations: crate::bufferize::MODELS.to_vec(),
             llvm_conversions: crate::to_llvm::CONVERSIONS.to_vec(),
             llvm_type_rules: Vec::new(),
             lowerings: crate::default_pipeline::LOWERINGS.to_vec(),
@@ -69,6 +72,11 @@ impl Registry {
     /// Adds patterns to `canonicalize`.
     pub fn add_canonicalizations(&mut self, add: fn(&mut Patterns)) {
         self.canonicalizations.push(add);
+    }
+
+    /// Adds models to `one-shot-bufferize`. One takes the place of an earlier one for the same op.
+    pub fn add_bufferizations(&mut self, add: fn(&mut Models)) {
+        self.bufferizations.push(add);
     }
 
     /// Adds a dialect's patterns to `convert-to-llvm`, and so to the default pipeline.

@@ -8,7 +8,7 @@ use super::{Body, NONE, Origin, Span, UseLink, ValueData};
 use crate::{Op, Type, Value};
 
 /// An operand: an op and a position among its operands.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Use {
     pub op: Op,
     pub index: usize,

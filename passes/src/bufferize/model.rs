@@ -1,0 +1,153 @@
+//! The interface through which an op is bufferized.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use terrace_dialects::slice::Slice;
+use terrace_ir::decl::{OpDef, OpType, Traits};
+use terrace_ir::{Body, Context, Op, Result, Use, Value};
+
+use super::Rewriter;
+
+/// What an op does with the buffer of a tensor operand.
+#[derive(Clone, Default, Debug)]
+pub struct Access {
+    /// It needs the elements. An operand that a result is a view of needs them only if that result's users do.
+    pub reads: bool,
+    /// It changes the buffer, so it gets a copy if anything still needs the old elements.
+    pub writes: bool,
+    /// The buffer can be reached after the op, in ways that the analysis does not see.
+    pub escapes: bool,
+    /// The write is to this very buffer, whatever else uses it: the op around it has made it writable.
+    pub is_shared: bool,
+    /// The write does nothing but copy this other operand to a slice of the buffer, or to all of it.
+    pub stores: Option<(usize, Option<Slice>)>,
+    /// Operands of which the op reads each element just once, before it writes the one at the same indices here. They
+    /// can be in this same buffer.
+    pub in_step_with: SmallVec<[usize; 4]>,
+}
+
+/// Where the buffer of a tensor result comes from. Operands and results are given by their numbers.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A new buffer, without a layout.
+    New,
+    /// A new buffer whose elements are not defined.
+    Undefined,
+    /// Exactly an operand's buffer, with its layout.
+    Same(usize),
+    /// A subview of an operand's buffer.
+    Slice(usize, Slice),
+    /// Some other view within an operand's buffer, or a copy of one.
+    View(usize),
+    /// A view of the buffer of any of these operands or earlier results, or a buffer that nothing else uses.
+    AnyOf { operands: SmallVec<[usize; 2]>, results: SmallVec<[usize; 2]>, is_writable: bool },
+}
+
+impl Origin {
+    /// A buffer that exists already, and that no other tensor is in unless it is read-only.
+    pub fn existing(is_writable: bool) -> Self {
+        Self::AnyOf { operands: SmallVec::new(), results: SmallVec::new(), is_writable }
+    }
+
+    pub(super) fn operands(&self) -> &[usize] {
+        match self {
+            Self::New | Self::Undefined => &[],
+            Self::Same(operand) | Self::Slice(operand, _) | Self::View(operand) => std::slice::from_ref(operand),
+            Self::AnyOf { operands, .. } => operands,
+        }
+    }
+}
+
+/// How an op runs its regions.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Execution {
+    /// One of them, at most once.
+    Choice,
+    /// Any number of times, one after another.
+    Loop,
+    /// Any number of times, and perhaps at once.
+    Parallel,
+    /// At any time from now on.
+    Deferred,
+}
+
+/// All that the analysis knows about an op. Entries for values that are not tensors mean nothing.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    pub operands: SmallVec<[Access; 2]>,
+    pub results: SmallVec<[Origin; 1]>,
+    pub execution: Execution,
+    /// Operands, of the op or of its terminators, that it hands unchanged to a result or to a region's argument. These
+    /// become memrefs before [`Model::rewrite`] is called, and their entries above are not read.
+    pub flows: Vec<(Use, Value)>,
+    /// Its regions take no other ops, so what their ops need is built before it.
+    pub is_sealed: bool,
+}
+
+impl Usage {
+    /// It reads every operand, and gives each result a new buffer.
+    pub(super) fn new(body: &Body, op: Op) -> Self {
+        Self {
+            operands: SmallVec::from_elem(Access { reads: true, ..Access::default() }, body.operands(op).len()),
+            results: SmallVec::from_elem(Origin::New, body.results(op).len()),
+            execution: if body.has_trait(op, Traits::RECURSIVE_EFFECTS) {
+                Execution::Parallel
+            } else {
+                Execution::Deferred
+            },
+            flows: Vec::new(),
+            is_sealed: false,
+        }
+    }
+
+    /// The result is the operand with some changes made.
+    pub fn update(&mut self, result: usize, operand: usize) -> &mut Access {
+        self.results[result] = Origin::Same(operand);
+        self.operands[operand].writes = true;
+        &mut self.operands[operand]
+    }
+
+    /// The only result is a view of the first operand.
+    pub fn view(&mut self, origin: Origin) {
+        (self.results[0], self.operands[0].reads) = (origin, false);
+    }
+
+    /// The last operands of `from` go to the targets, one each.
+    pub fn pass(&mut self, body: &Body, from: Op, targets: impl ExactSizeIterator<Item = Value>) {
+        let first = body.operands(from).len().saturating_sub(targets.len());
+        let uses = (first..body.operands(from).len()).map(|index| Use { op: from, index });
+        self.flows.extend(uses.zip(targets));
+    }
+}
+
+/// How to bufferize one kind of op.
+///
+/// An op with the `DestinationStyle` interface needs none, if it works on memrefs as it does on tensors.
+#[derive(Clone, Copy)]
+pub struct Model {
+    /// Corrects a description that starts as: it reads every operand, and gives each result a new buffer. None if this
+    /// particular op cannot be bufferized.
+    pub describe: fn(&Context, &Body, Op, &mut Usage) -> Option<()>,
+    /// Rewrites the op to work on buffers. Copies have been made, and the ops inside it are rewritten.
+    pub rewrite: fn(&mut Rewriter<'_>, Op) -> Result<()>,
+}
+
+/// The models, by the op that each is for.
+#[derive(Default)]
+pub struct Models {
+    by_op: FxHashMap<&'static OpDef, Model>,
+}
+
+impl Models {
+    pub fn add<T: OpType>(
+        &mut self,
+        describe: fn(&Context, &Body, Op, &mut Usage) -> Option<()>,
+        rewrite: fn(&mut Rewriter<'_>, Op) -> Result<()>,
+    ) {
+        self.by_op.insert(T::def(), Model { describe, rewrite });
+    }
+
+    pub(super) fn get(&self, def: &'static OpDef) -> Option<Model> {
+        self.by_op.get(def).copied().or_else(|| super::models::from_interfaces(def))
+    }
+}

@@ -1,0 +1,38 @@
+//! The models of Terrace's own ops.
+
+mod boundary;
+mod control;
+mod creation;
+mod destination;
+mod elements;
+mod views;
+
+use terrace_ir::decl::{OpDef, Traits};
+use terrace_ir::interfaces::DestinationStyle;
+use terrace_ir::{Body, Context, Diagnostic, Op};
+
+use super::{Model, Models, Usage};
+
+pub(crate) const MODELS: &[fn(&mut Models)] = &[boundary::add, control::add, creation::add, elements::add, views::add];
+
+/// The model of an op that has none of its own.
+pub(super) fn from_interfaces(def: &OpDef) -> Option<Model> {
+    def.interface::<DestinationStyle>().map(|_| destination::MODEL)
+}
+
+/// The error for an op on tensors that has no model.
+pub(super) fn refusal(body: &Body, op: Op) -> Diagnostic {
+    let help = if body.has_trait(op, Traits::ELEMENTWISE) {
+        "run '--convert-elementwise-to-linalg' first"
+    } else if body.def(op).dialect.name == "shape" {
+        "run '--shape-to-shape-lowering' and '--convert-shape-to-std' first"
+    } else {
+        "the option 'allow-unknown-ops' leaves it as it is"
+    };
+    body.error(op, "works on tensors, and cannot be bufferized").with_help(help)
+}
+
+/// Describes an op that reads its operands and gives its results new buffers.
+fn only_reads(_: &Context, _: &Body, _: Op, _: &mut Usage) -> Option<()> {
+    Some(())
+}
