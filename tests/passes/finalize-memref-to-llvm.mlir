@@ -115,3 +115,27 @@ func.func @generic(%m: memref<f32>) {
 //>     return
 //>   }
 //> }
+
+// -----
+// TEST: opt --finalize-memref-to-llvm --allow-unregistered-dialect
+
+// With no op after it, the scope cannot end in a branch.
+func.func @last_in_its_block() {
+  "user.region"() ({
+    memref.alloca_scope {
+    }
+  }) : () -> ()
+  return
+}
+
+memref.global @spelled_out : memref<2x2xi8, strided<[2, 1]>>
+//> module {
+//>   func.func @last_in_its_block() {
+//>     "user.region"() ({
+//>       %0 = llvm.intr.stacksave : !llvm.ptr
+//>       llvm.intr.stackrestore %0 : !llvm.ptr
+//>     }) : () -> ()
+//>     return
+//>   }
+//>   llvm.mlir.global external @spelled_out() {addr_space = 0 : i32} : !llvm.array<2 x array<2 x i8>>
+//> }

@@ -59,14 +59,11 @@ fn ends_region(body: &Body, op: Op) -> bool {
         && body.next_op(op).is_some_and(|next| body.next_op(next).is_none() && is_terminator(next))
 }
 
-/// The ops whose stack allocations the scope frees.
-fn ops_in_scope(body: &Body, scope: AllocaScope) -> Vec<Op> {
-    let mut ops = body.nested_ops(scope.0);
-    ops.retain(|&op| {
-        op != scope.0
-            && body.ancestors(op).find(|&outer| outer == scope.0 || restores_stack(body, outer)) == Some(scope.0)
-    });
-    ops
+/// Whether anything inside the op may take stack that no op inside it gives back.
+fn holds_stack_user(body: &Body, op: Op) -> bool {
+    let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
+    let mut inside = blocks.flat_map(|block| body.ops(block)).filter(|&inner| !restores_stack(body, inner));
+    inside.any(|inner| may_use_stack(body, inner) || holds_stack_user(body, inner))
 }
 
 fn may_use_stack(body: &Body, op: Op) -> bool {
@@ -82,7 +79,7 @@ fn may_use_stack(body: &Body, op: Op) -> bool {
 /// Drops a scope that frees nothing, or whose parent frees the same at the same time.
 fn inline_scope(b: &mut Builder<'_>, op: AllocaScope) -> Option<()> {
     let is_implied = restores_stack(b, b.parent_op(op.0)?) && ends_region(b, op.0);
-    (is_implied || !ops_in_scope(b, op).into_iter().any(|inner| may_use_stack(b, inner))).then_some(())?;
+    (is_implied || !holds_stack_user(b, op.0)).then_some(())?;
     let block = b.single_block(op.body_region(b))?;
     let end = b.last_op(block).filter(|&end| b.is::<memref::AllocaScopeReturn>(end))?;
     let results = b.operands(end).to_vec();

@@ -7,7 +7,7 @@ use terrace_dialects::memref::{self, layout};
 use terrace_dialects::mixed::{self, count_dynamic};
 use terrace_dialects::reassociation;
 use terrace_ir::affine::{AffineExpr, AffineOp};
-use terrace_ir::{Attr, AttrKind, DYNAMIC, Dims, InsertPoint, Op, Type, Value};
+use terrace_ir::{Attr, AttrKind, DYNAMIC, Dims, InsertPoint, Op, Strided, Type, Value};
 
 use super::blocks::{may_branch, split_before};
 use super::{AnyDescriptor, Parts, byte_size, constant, extent_value, in_space, load_pointer, parts_of};
@@ -240,7 +240,7 @@ fn alloca_scope(cv: &mut ToLlvm<'_, '_>, op: memref::AllocaScope) -> Converted {
 /// The nested arrays that hold a memref of static shape, and the pointer to them.
 fn global_types(cv: &mut ToLlvm<'_, '_>, ty: Type) -> Converted<(Type, Type)> {
     let ctx = cv.ctx;
-    let memref = ty.as_memref(ctx).filter(|memref| layout::is_identity(ctx, memref));
+    let memref = ty.as_memref(ctx).filter(|memref| memref.strided(ctx) == Some(Strided::row_major(&memref.shape)));
     let (memref, pointer) = memref.zip(cv.types.element_pointer(ctx, ty)).ok_or(Failure::NoMatch)?;
     let element = cv.convert_type(memref.element)?;
     Ok((memref.shape.iter().rev().fold(element, |inner, &size| ArrayType::get(ctx, size as u64, inner)), pointer))

@@ -4,8 +4,12 @@ use terrace_dialect_llvm::Br;
 use terrace_dialects::memref::{AllocaScope, AtomicRMW, GenericAtomicRMW, Reshape};
 use terrace_ir::{Block, Body, InsertPoint, Op, Type};
 
-pub(super) use crate::lower::scf_to_cf::may_branch;
 use crate::to_llvm::ToLlvm;
+
+/// Whether the op may become several blocks. The last of them needs an op to end it.
+pub(super) fn may_branch(body: &Body, op: Op) -> bool {
+    crate::lower::scf_to_cf::may_branch(body, op) && body.next_op(op).is_some()
+}
 
 fn may_split(body: &Body, op: Op) -> bool {
     body.is::<AllocaScope>(op) || body.is::<GenericAtomicRMW>(op) || body.is::<AtomicRMW>(op) || body.is::<Reshape>(op)
