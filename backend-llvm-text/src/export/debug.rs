@@ -237,6 +237,10 @@ impl Metadata<'_> {
             };
             fields.push((field, text));
         }
+        // LLVM only allows this tag on a static member, and the dialect has no flags for it.
+        if mnemonic == "derived_type" && fields.iter().any(|field| field.0 == "tag" && field.1 == "DW_TAG_variable") {
+            fields.push(("flags", "DIFlagStaticMember".into()));
+        }
         for &(field, default) in required_fields(mnemonic) {
             if fields.iter().all(|other| other.0 != field) {
                 fields.push((field, default.into()));
