@@ -30,6 +30,8 @@ static RANKS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| KEYWORDS.split
 /// What may be done to other, argument, inaccessible and `errno` memory, and to a target's two kinds.
 pub(super) type Memory = [Access; 6];
 
+pub(super) const ANY_MEMORY: Memory = [Access::ReadWrite; 6];
+
 #[derive(Clone, Copy)]
 pub(super) enum Attribute<'c> {
     /// A keyword, with its number, type or range if it has one.

@@ -4,6 +4,7 @@ use terrace_dialect_llvm::{self as llvm, ComdatKind, Linkage};
 use terrace_ir::decl::prelude::*;
 
 use super::Importer;
+use super::attributes::ANY_MEMORY;
 use super::constants::{ConstantId, Form};
 use super::lexer::{Kind, Token};
 use super::materialize::Pool;
@@ -188,7 +189,7 @@ impl<'c> Importer<'c> {
         state.set_attr(ctx, "resolver", ctx.symbol_ref(self.symbol_of(target).ok_or_else(wrong)?));
         state.set_attr(ctx, "resolver_type", ctx.type_attr(self.constants[target].ty));
         state.set_attr(ctx, "i_func_type", ctx.type_attr(ty));
-        self.callable[start.symbol] = llvm::FuncType::cast(ctx, ty);
+        self.callable[start.symbol] = llvm::FuncType::cast(ctx, ty).map(|ty| (ty, ANY_MEMORY));
         Ok(Body::new(state))
     }
 

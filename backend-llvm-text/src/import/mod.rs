@@ -45,8 +45,8 @@ struct Importer<'c> {
     outline: outline::Outline<'c>,
     /// The name of each symbol in the outline.
     names: Vec<Name>,
-    /// The type of each symbol that can be called by name.
-    callable: Vec<Option<llvm::FuncType>>,
+    /// For each symbol that can be called by name, its type and what it may do to memory.
+    callable: Vec<Option<(llvm::FuncType, attributes::Memory)>>,
     used_comdats: Vec<usize>,
     types: types::Types,
     groups: attributes::Groups<'c>,

@@ -4,7 +4,7 @@ use terrace_dialect_llvm::{self as llvm, Access, CConv, Linkage, UnnamedAddr, Vi
 use terrace_ir::decl::prelude::*;
 
 use super::Importer;
-use super::attributes::{Attribute, Memory};
+use super::attributes::{ANY_MEMORY, Attribute, Memory};
 
 /// The attributes of a parameter or a result that the dialect keeps, as a dictionary.
 pub(super) fn parameter_dictionary(ctx: &Context, attributes: &[Attribute<'_>]) -> Option<Attr> {
@@ -53,6 +53,12 @@ fn allowed_memory(attribute: &Attribute<'_>) -> Option<Memory> {
         Attribute::Keyword("inaccessiblemem_or_argmemonly", _) => only(&[1, 2]),
         _ => return None,
     })
+}
+
+/// The memory effects that all of the attributes allow.
+pub(super) fn memory(attributes: &[Attribute<'_>]) -> Memory {
+    let both = |a: Access, b: Access| Access::from_number(a as i64 & b as i64).unwrap_or(Access::None);
+    attributes.iter().filter_map(allowed_memory).fold(ANY_MEMORY, |a, b| std::array::from_fn(|i| both(a[i], b[i])))
 }
 
 /// The op's attribute that stands for one of LLVM's, if there is one.
@@ -115,10 +121,8 @@ pub(super) fn set_function_attributes<'c>(
     state: &mut OpState,
     mut attributes: Vec<Attribute<'c>>,
 ) -> Vec<Attribute<'c>> {
-    let both = |a: Access, b: Access| Access::from_number(a as i64 & b as i64).unwrap_or(Access::None);
-    let memory = attributes.iter().filter_map(allowed_memory).reduce(|a, b| std::array::from_fn(|i| both(a[i], b[i])));
     if let Some([other, argument, inaccessible, errno, target0, target1]) =
-        memory.filter(|&m| m != [Access::ReadWrite; 6])
+        Some(memory(&attributes)).filter(|&memory| memory != ANY_MEMORY)
     {
         let effects = llvm::MemoryEffects::get(ctx, other, argument, inaccessible, errno, target0, target1);
         set_declared(ctx, state, "memory_effects", effects);

@@ -51,7 +51,7 @@ impl<'c> Importer<'c> {
         let callee = if assembly.is_none() && !is_intrinsic { Some(self.operand(pointer)?) } else { None };
         // The `...` of a call that forwards its caller's arguments says nothing that `musttail` does not.
         let (arguments, _) = self.parameters(Self::argument)?;
-        let (attributes, result) = (self.attributes()?, Some(result).filter(|&result| result != self.void));
+        let (mut attributes, result) = (self.attributes()?, Some(result).filter(|&result| result != self.void));
         let bundles = if self.at("[") { self.list("[", "]", Self::bundle)? } else { Vec::new() };
         let call = Call { loc, result, arguments, result_attrs, fast_math, bundles };
 
@@ -76,6 +76,9 @@ impl<'c> Importer<'c> {
             }
         };
         self.finish_call(&mut instruction, &call);
+        // A call does no more than its callee, unless a bundle adds to it.
+        let known = symbol.and_then(|symbol| self.callable[symbol]).filter(|_| call.bundles.is_empty());
+        attributes.extend(known.map(|(_, memory)| Attribute::Memory(memory)));
         let state = &mut instruction.state;
         set_function_attributes(ctx, state, attributes);
         set_declared(ctx, state, "CConv", llvm::CConvAttr::get(ctx, convention));
@@ -131,7 +134,7 @@ impl<'c> Importer<'c> {
         if let Some(wrong) = signature.filter(|&signature| !fits(signature)) {
             return Err(self.error_at(start, format!("the arguments do not fit the type '{}'", wrong.0.display(ctx))));
         }
-        if let Some((symbol, own)) = symbol.and_then(|symbol| Some((symbol, self.callable[symbol]?))) {
+        if let Some((symbol, own)) = symbol.and_then(|symbol| Some((symbol, self.callable[symbol]?.0))) {
             if fits(own) {
                 call.operands.remove(0);
                 call.state.set_attr(ctx, "callee", ctx.symbol_ref(self.names[symbol]));
@@ -189,7 +192,7 @@ impl<'c> Importer<'c> {
     fn assembly_call(&self, mut assembly: Instruction, call: &Call<'c>) -> Result<Instruction> {
         let ctx = self.ctx;
         self.push_arguments(&mut assembly, &call.arguments)?;
-        assembly.state.result_types.extend(call.result);
+        assembly.state.result_types.push(call.result.unwrap_or(self.void));
         let elements = call.arguments.iter().map(|argument| find(&argument.attributes, "elementtype"));
         if elements.clone().any(|element| element.is_some()) {
             let dictionary = |element: Option<Attr>| ctx.dictionary(element.map(|ty| (ctx.name("elementtype"), ty)));

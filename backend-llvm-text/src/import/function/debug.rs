@@ -4,8 +4,9 @@ use terrace_dialect_llvm::{self as llvm, intr};
 use terrace_ir::decl::prelude::*;
 
 use super::super::Importer;
+use super::super::constants::Form;
 use super::super::metadata::Field;
-use super::Instruction;
+use super::{Instruction, Operand};
 
 impl<'c> Importer<'c> {
     /// Reads `#dbg_kind(...)`, whose last field is its location.
@@ -19,7 +20,7 @@ impl<'c> Importer<'c> {
         Ok(self.debug_instruction(kind, &fields, loc))
     }
 
-    /// None where the dialect cannot say it, as for a variable that is computed from several values.
+    /// None where the dialect cannot say it, as for a variable that has no value or is computed from several.
     pub(super) fn debug_instruction(&mut self, kind: &str, fields: &[Field<'c>], loc: Loc) -> Option<Instruction> {
         let ctx = self.ctx;
         let def = match kind {
@@ -32,6 +33,9 @@ impl<'c> Importer<'c> {
             _ => return None,
         };
         let &[Field::Value(value), variable, expression, ..] = fields else { return None };
+        if matches!(value, Operand::Constant(id) if matches!(self.constants[id].form, Form::Undef | Form::Poison)) {
+            return None;
+        }
         let variable = llvm::DiLocalVariable::cast(ctx, self.debug_node(variable)?)?;
         let expression = llvm::DiExpression::cast(ctx, self.debug_node(expression)?)?;
         let instruction = Instruction::new(def, loc, &[value], None);

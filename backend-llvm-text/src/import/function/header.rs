@@ -4,9 +4,10 @@ use terrace_dialect_llvm as llvm;
 use terrace_ir::decl::prelude::*;
 
 use super::super::Importer;
+use super::super::attributes::Memory;
 use super::super::lexer::{Kind, Token};
 use super::super::outline::Item;
-use super::super::properties::{parameter_dictionary, passthrough, set_function_attributes, set_signature};
+use super::super::properties::{memory, parameter_dictionary, passthrough, set_function_attributes, set_signature};
 use super::{Scope, intrinsics};
 
 pub(in super::super) struct Header<'c> {
@@ -41,13 +42,12 @@ impl<'c> Importer<'c> {
         })?;
         let types: Vec<_> = params.iter().map(|param| param.0).collect();
         let ty = llvm::FuncType::get(ctx, result, &types, is_variadic);
-        self.callable[symbol] = Some(llvm::FuncType(ty));
         state.set_attr(ctx, "sym_name", self.names[symbol].into());
         state.set_attr(ctx, "function_type", ctx.type_attr(ty));
         state.set_attr(ctx, "unnamed_addr", self.unnamed_addr());
         set_signature(ctx, &mut state, &arg_attrs, result_attrs);
         self.address_space()?;
-        self.function_options(name, &mut state)?;
+        self.callable[symbol] = Some((llvm::FuncType(ty), self.function_options(name, &mut state)?));
         while is_definition && self.token.kind == Kind::Metadata {
             attachments.push(self.attachment()?);
         }
@@ -55,11 +55,13 @@ impl<'c> Importer<'c> {
         Ok(Header { symbol, state, params, is_definition, end: self.token.start })
     }
 
-    fn function_options(&mut self, name: Token<'c>, state: &mut OpState) -> Result<()> {
+    /// Reads what follows the parameters, and returns what the function may do to memory.
+    fn function_options(&mut self, name: Token<'c>, state: &mut OpState) -> Result<Memory> {
         let (ctx, mut attributes) = (self.ctx, self.attributes()?);
         while self.placement(name, state)? {}
         // The alignment comes here, and is read like an attribute.
         attributes.extend(self.attributes()?);
+        let memory = memory(&attributes);
         if let Some(others) = passthrough(ctx, set_function_attributes(ctx, state, attributes)) {
             state.set_attr(ctx, "passthrough", others);
         }
@@ -74,7 +76,7 @@ impl<'c> Importer<'c> {
             let wrong = || self.error_at(start, "a personality must be the name of a function");
             state.set_attr(ctx, "personality", ctx.symbol_ref(self.symbol_of(personality).ok_or_else(wrong)?));
         }
-        Ok(())
+        Ok(memory)
     }
 
     /// Reads the rest of a function. None for the declaration of an intrinsic whose calls are ops of their own.

@@ -67,7 +67,8 @@ impl<'c> Importer<'c> {
                 format!("'{name}' takes {}, not {found}", plural(wanted, "argument")),
             ));
         }
-        let mut instruction = Instruction::new(def, call.loc, &[], call.result);
+        let result = call.result.or((!def.results.is_empty()).then_some(self.void));
+        let mut instruction = Instruction::new(def, call.loc, &[], result);
         let immediates: Vec<_> = call.arguments.drain(first..first + intrinsic.immediates.len()).collect();
         for (name, argument) in intrinsic.immediates.iter().zip(immediates) {
             let wrong =

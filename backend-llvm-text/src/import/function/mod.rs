@@ -222,7 +222,7 @@ impl<'c> Importer<'c> {
         let attachments = self.attachments()?;
         let Some(mut instruction) = instruction else { return Ok(false) };
         self.attach(&mut instruction.state, &attachments);
-        instruction.result = match instruction.state.result_types.first() {
+        instruction.result = match instruction.state.result_types.first().filter(|&&ty| ty != self.void) {
             Some(&ty) => Some(self.define_local(name, ty)?),
             None if name.kind == Kind::Local => {
                 return Err(self.error_at(name.start, "this instruction has no value to give a name to"));
