@@ -41,6 +41,9 @@ impl Input {
                 "'{name}' is MLIR bytecode; 'mlir-opt {name} -o text.mlir' turns it into text"
             )));
         }
+        if bytes.starts_with(b"BC\xc0\xde") {
+            return Err(Failure::Error(format!("'{name}' is LLVM bitcode; 'llvm-dis {name}' turns it into text")));
+        }
         Ok(ctx.add_source(name, decode(bytes)))
     }
 
