@@ -40,6 +40,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::lower::linalg::TO_PARALLEL_LOOPS,
     &crate::lower::scf_to_cf::PASS,
     &crate::lower::tensor_to_linalg::PASS,
+    &crate::rewrite::ERASE_UNREACHABLE,
     &crate::to_llvm::cf::PASS,
     &crate::to_llvm::faults::ASSERT_PASS,
     &crate::to_llvm::faults::DIVISION_PASS,

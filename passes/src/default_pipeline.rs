@@ -81,8 +81,8 @@ const BUFFER_OPS: &[&str] = &["memref", "linalg.map", "scf.for", "affine.apply",
 /// The memref ops that have no direct form in the LLVM dialect.
 const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collapse_shape"];
 
-/// Always last.
-const TO_LLVM: &str = "convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
+/// Always last. A block's arguments are converted with a branch to it, so every block needs one.
+const TO_LLVM: &str = "erase-unreachable-blocks,convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
 
 /// Tensors need a step of their own, whichever dialects' ops handle them.
 fn has_tensors(ctx: &Context, module: &Body) -> bool {

@@ -7,28 +7,55 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+
+use crate::decl::values::{AttrValue, I32Array, decode_verified};
 use crate::decl::{Effect, Traits};
 use crate::{Attr, Block, Body, Context, Op, Type, Value};
 
+/// For each successor of a branch, which of its operands go there.
+pub type SuccessorOperands = SmallVec<[Range<usize>; 2]>;
+
 /// A terminator that passes operands to its successors' arguments. The verifier checks that they match.
+///
+/// Both functions handle all successors at once, since one at a time would be quadratic in a large switch.
 pub struct Branch {
-    /// Which of the op's operands go to the successor with this number.
-    pub successor_operands: fn(&Context, &Body, Op, usize) -> Range<usize>,
-    /// Replaces them; their number may change.
-    pub set_successor_operands: fn(&Context, &mut Body, Op, usize, &[Value]),
+    pub successor_operands: fn(&Context, &Body, Op) -> SuccessorOperands,
+    /// Replaces what each successor is passed; the numbers of values may change.
+    pub set_successor_operands: fn(&Context, &mut Body, Op, &[&[Value]]),
 }
 
 impl Branch {
     /// For an op whose last declared operands are one variadic for each successor.
     pub const ONE_GROUP_EACH: Self = Self {
-        successor_operands: |_, body, op, successor| body.operand_range(op, Self::group(body, op, successor)),
-        set_successor_operands: |_, body, op, successor, values| {
-            body.set_operand_group(op, Self::group(body, op, successor), values);
+        successor_operands: |_, body, op| Self::groups(body, op).map(|group| body.operand_range(op, group)).collect(),
+        set_successor_operands: |_, body, op, lists| {
+            Self::groups(body, op).zip(lists).for_each(|(group, values)| body.set_operand_group(op, group, values));
         },
     };
 
-    fn group(body: &Body, op: Op, successor: usize) -> usize {
-        body.def(op).operands.len() - body.successors(op).len() + successor
+    /// As [`Self::ONE_GROUP_EACH`], but the last successor is variadic. The last operand holds the values for all of
+    /// its blocks, and the first attribute, an `I32Array`, how many each gets.
+    pub const LISTED: Self = Self {
+        successor_operands: |ctx, body, op| {
+            let mut ranges = (Self::ONE_GROUP_EACH.successor_operands)(ctx, body, op);
+            let mut end = ranges.pop().unwrap_or_default().start;
+            for &count in decode_verified::<I32Array>(ctx, body.property(op, 0)) {
+                ranges.push(end..end + count as usize);
+                end += count as usize;
+            }
+            ranges
+        },
+        set_successor_operands: |ctx, body, op, lists| {
+            let (single, listed) = lists.split_at(body.def(op).successors.len() - 1);
+            let counts: Vec<i64> = listed.iter().map(|values| values.len() as i64).collect();
+            (Self::ONE_GROUP_EACH.set_successor_operands)(ctx, body, op, &[single, &[&listed.concat()]].concat());
+            body.set_property(ctx, op, 0, Some(I32Array::encode(ctx, &counts)));
+        },
+    };
+
+    fn groups(body: &Body, op: Op) -> Range<usize> {
+        let def = body.def(op);
+        def.operands.len() - def.successors.len()..def.operands.len()
     }
 }
 

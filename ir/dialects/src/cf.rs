@@ -1,7 +1,5 @@
 //! The `cf` dialect: branches between blocks, and assertions.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 use terrace_ir::ApInt;
 use terrace_ir::decl::prelude::*;
@@ -42,10 +40,10 @@ ops! {
     /// Continues at the block of the first case that equals an integer, or else at a default one.
     Switch = "cf.switch" {
         operands: { flag: INTEGER, default_operands*: ANY, case_operands*: ANY },
-        attrs: { case_values?: ElementsAttr, case_operand_segments: I32Array },
+        attrs: { case_operand_segments: I32Array, case_values?: ElementsAttr },
         successors: { default_target, case_targets* },
         traits: [TERMINATOR, PURE],
-        interfaces: [Branch { successor_operands: switch_operands, set_successor_operands: set_switch_operands }],
+        interfaces: [Branch::LISTED],
         parse: parse_switch,
         print: print_switch,
         verify: verify_switch,
@@ -105,27 +103,6 @@ fn describe_switch(ctx: &Context, state: &mut OpState, (flag, ty): (Value, Type)
         let values: Vec<Attr> = cases.iter().map(|&(value, _)| value).collect();
         state.set_attr(ctx, "case_values", ctx.dense(ctx.vector_type(&[values.len() as i64], ty), &values));
     }
-}
-
-fn switch_operands(ctx: &Context, body: &Body, op: Op, successor: usize) -> Range<usize> {
-    let default = body.operand_range(op, 1);
-    let Some(case) = successor.checked_sub(1) else { return default };
-    if default.end == body.operands(op).len() {
-        return default.end..default.end;
-    }
-    let counts = Switch(op).case_operand_segments(ctx, body);
-    let start = default.end + counts[..case].iter().sum::<i64>() as usize;
-    start..start + counts[case] as usize
-}
-
-fn set_switch_operands(ctx: &Context, body: &mut Body, op: Op, successor: usize, values: &[Value]) {
-    let Some(case) = successor.checked_sub(1) else { return body.set_operand_group(op, 1, values) };
-    let (old, first) = (switch_operands(ctx, body, op, successor), body.operand_range(op, 2).start);
-    let operands = [&body.operands(op)[first..old.start], values, &body.operands(op)[old.end..]].concat();
-    let mut counts = Switch(op).case_operand_segments(ctx, body).to_vec();
-    counts[case] = values.len() as i64;
-    body.set_operand_group(op, 2, &operands);
-    Switch(op).set_case_operand_segments(ctx, body, &counts);
 }
 
 fn parse_switch(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {

@@ -189,7 +189,7 @@ impl Scheduler<'_> {
         let (ctx, body) = (self.ctx, self.body);
         let passed = |(op, successor): (Op, usize)| {
             let branch = body.def(op).interface::<Branch>().filter(|_| self.config.covers(body, op))?;
-            let operands = (branch.successor_operands)(ctx, body, op, successor);
+            let operands = (branch.successor_operands)(ctx, body, op).swap_remove(successor);
             (operands.len() == body.arguments(block).len()).then_some((op, operands.start))
         };
         let Some(edges) = body.predecessors(block).map(passed).collect::<Option<Vec<_>>>() else { return };

@@ -127,9 +127,8 @@ pub(super) fn verify_after_regions(body: &Body, op: Op) -> Result<()> {
 /// Runs after the op's own checks, which the interface may count on.
 pub(super) fn verify_branch(ctx: &Context, body: &Body, op: Op) -> Result<()> {
     let Some(branch) = body.def(op).interface::<Branch>() else { return Ok(()) };
-    for (index, &successor) in body.successors(op).iter().enumerate() {
-        let (passed, taken) =
-            (&body.operands(op)[(branch.successor_operands)(ctx, body, op, index)], body.arguments(successor));
+    for (index, range) in (branch.successor_operands)(ctx, body, op).into_iter().enumerate() {
+        let (passed, taken) = (&body.operands(op)[range], body.arguments(body.successors(op)[index]));
         if !passed.iter().map(|&value| body.type_of(value)).eq(taken.iter().map(|&value| body.type_of(value))) {
             let [passed, taken] = [passed, taken].map(|values| Type::display_list(ctx, &body.types_of(values)));
             return Err(body.error(op, format!("passes {passed} to successor #{index}, which takes {taken}")));

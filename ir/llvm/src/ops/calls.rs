@@ -45,8 +45,10 @@ ops! {
         successors: { normalDest, unwindDest },
         traits: [TERMINATOR],
         interfaces: [interfaces::Branch {
-            successor_operands: |_, body, op, successor| body.operand_range(op, 1 + successor),
-            set_successor_operands: |_, body, op, successor, values| body.set_operand_group(op, 1 + successor, values),
+            successor_operands: |_, body, op| [1, 2].map(|group| body.operand_range(op, group)).into(),
+            set_successor_operands: |_, body, op, lists| {
+                (1..).zip(lists).for_each(|(group, values)| body.set_operand_group(op, group, values));
+            },
         }],
         format: "{ $cconv} %CALLEE(callee, callee_operands) to $normalDest\
                  {($normalDestOperands : %type(normalDestOperands))} unwind $unwindDest\

@@ -1,7 +1,5 @@
 //! Terminators, and the landing pad that an exception arrives at.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
 use super::prelude::*;
@@ -35,7 +33,7 @@ ops! {
         attrs: { case_operand_segments: I32Array, case_values?: ElementsAttr, branch_weights?: I32Array },
         successors: { defaultDestination, caseDestinations* },
         traits: [TERMINATOR, PURE],
-        interfaces: [LISTED_SUCCESSORS],
+        interfaces: [interfaces::Branch::LISTED],
         format: " $value : %type(value), $defaultDestination{($defaultOperands : %type(defaultOperands))} \
                  %CASES(caseOperands, case_operand_segments, case_values, caseDestinations)%attrs",
         verify: [verify_segments, verify_switch, verify_weights],
@@ -47,7 +45,7 @@ ops! {
         attrs: { indbr_operand_segments: I32Array },
         successors: { destinations* },
         traits: [TERMINATOR, PURE],
-        interfaces: [LISTED_SUCCESSORS],
+        interfaces: [interfaces::Branch::LISTED],
         format: " $addr : %type(addr), %DESTINATIONS(succOperands, indbr_operand_segments, destinations)%attrs",
         verify: verify_segments,
     }
@@ -76,37 +74,12 @@ ops! {
     }
 }
 
-/// For an op whose last operand holds those of its listed successors, with their counts in its first attribute. Any
-/// successor before those has an operand of its own.
-const LISTED_SUCCESSORS: interfaces::Branch = interfaces::Branch {
-    successor_operands,
-    set_successor_operands: |ctx, body, op, successor, values| {
-        let Some(listed) = successor.checked_sub(first_listed(body, op)) else {
-            return body.set_operand_group(op, 1, values);
-        };
-        let (group, old) = (body.def(op).operands.len() - 1, successor_operands(ctx, body, op, successor));
-        let (whole, operands) = (body.operand_range(op, group), body.operands(op));
-        let joined = [&operands[whole.start..old.start], values, &operands[old.end..whole.end]].concat();
-        let mut counts = segments(ctx, body, op).to_vec();
-        counts[listed] = values.len() as i64;
-        body.set_operand_group(op, group, &joined);
-        body.set_property(ctx, op, 0, Some(I32Array::encode(ctx, &counts)));
-    },
-};
-
 fn segments<'c>(ctx: &'c Context, body: &Body, op: Op) -> &'c [i64] {
     decode_verified::<I32Array>(ctx, body.property(op, 0))
 }
 
 fn first_listed(body: &Body, op: Op) -> usize {
     body.def(op).successors.len() - 1
-}
-
-fn successor_operands(ctx: &Context, body: &Body, op: Op, successor: usize) -> Range<usize> {
-    let Some(listed) = successor.checked_sub(first_listed(body, op)) else { return body.operand_range(op, 1) };
-    let (counts, whole) = (segments(ctx, body, op), body.operand_range(op, body.def(op).operands.len() - 1));
-    let before = if whole.is_empty() { 0 } else { counts[..listed].iter().sum::<i64>() as usize };
-    whole.start + before..whole.start + before + counts[listed] as usize
 }
 
 /// Cuts values into runs of the given lengths.

@@ -4,7 +4,7 @@ use terrace_ir::decl::Traits;
 use terrace_ir::interfaces::{Branch, is_effect_free, is_removable};
 use terrace_ir::{Block, Body, Context, Op, Value, ValueDef};
 
-use super::{edit_inputs, has_known_inputs, kept, passed, retain_arguments};
+use super::{Inputs, edit_inputs, has_known_inputs, kept, retain_arguments};
 
 struct Liveness<'a> {
     ctx: &'a Context,
@@ -13,6 +13,7 @@ struct Liveness<'a> {
     live_values: Vec<bool>,
     /// For each block, whether its arguments may go. What is passed to one of those is live only if it is.
     is_editable: Vec<bool>,
+    inputs: Inputs,
     ops: Vec<Op>,
     values: Vec<Value>,
 }
@@ -56,9 +57,8 @@ impl Liveness<'_> {
         let mut forwarded = smallvec::SmallVec::<[bool; 16]>::new();
         if let Some(branch) = body.successors(op).first().and_then(|_| body.def(op).interface::<Branch>()) {
             forwarded.resize(body.operands(op).len(), false);
-            for (successor, target) in body.successors(op).iter().enumerate() {
-                forwarded[(branch.successor_operands)(self.ctx, body, op, successor)]
-                    .fill(self.is_editable[target.index()]);
+            for (target, range) in body.successors(op).iter().zip((branch.successor_operands)(self.ctx, body, op)) {
+                forwarded[range].fill(self.is_editable[target.index()]);
             }
         }
         for (index, &operand) in body.operands(op).iter().enumerate() {
@@ -74,7 +74,10 @@ impl Liveness<'_> {
             ValueDef::Result(op, _) => self.mark_op(op),
             ValueDef::Argument(block) if self.is_editable[block.index()] => {
                 let index = body.argument_index(value).unwrap_or_default();
-                body.predecessors(block).for_each(|edge| self.mark_value(passed(ctx, body, edge)[index]));
+                for edge in body.predecessors(block) {
+                    let input = self.inputs.get(ctx, body, edge, index);
+                    self.mark_value(input);
+                }
             }
             _ => {}
         }
@@ -99,6 +102,7 @@ pub(super) fn erase_dead_code(ctx: &Context, body: &mut Body) -> bool {
         live_ops: vec![false; body.op_capacity()],
         live_values: vec![false; body.value_capacity()],
         is_editable: vec![false; body.block_capacity()],
+        inputs: Inputs::default(),
         ops: Vec::new(),
         values: Vec::new(),
     };
@@ -126,7 +130,7 @@ pub(super) fn erase_dead_code(ctx: &Context, body: &mut Body) -> bool {
         .filter(|&(block, end)| is_live(end) && body.arguments(block).iter().any(|value| !live_values[value.index()]))
         .map(|(block, _)| (block, body.arguments(block).iter().map(|value| live_values[value.index()]).collect()))
         .collect();
-    shrinking.iter().for_each(|(block, keep)| edit_inputs(ctx, body, *block, |values| kept(values, keep)));
+    edit_inputs(ctx, body, &shrinking, |values, keep| kept(values, keep));
     dead.iter().for_each(|&op| body.drop_references(op));
     dead.iter().for_each(|&op| body.erase(op));
     shrinking.iter().for_each(|(block, keep)| retain_arguments(body, *block, keep));

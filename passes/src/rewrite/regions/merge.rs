@@ -2,10 +2,10 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use terrace_ir::{Block, Body, Context, Op, Region, Type, Use, Value};
 
-use super::{edit_inputs, has_known_inputs, kept, passed, retain_arguments};
+use super::{Inputs, edit_inputs, has_known_inputs, kept, retain_arguments};
 use crate::Values;
 use crate::transforms::equivalence::same_header;
 
@@ -99,8 +99,9 @@ fn clusters(body: &Body, blocks: &[Block]) -> Vec<Vec<Shape>> {
     clusters
 }
 
-/// Sends every branch to the cluster's first block, with the inputs in which the blocks differ as new arguments.
-fn merge(ctx: &Context, body: &mut Body, cluster: &[Shape]) {
+/// Gives the cluster's first block arguments for the inputs in which the blocks differ. Returns, for each block, what
+/// the branches to it must then pass as well; nothing if they do not differ.
+fn parameterize(body: &mut Body, cluster: &[Shape]) -> Vec<(Block, Values)> {
     let leader = &cluster[0];
     let (mut arguments, mut columns) = (FxHashMap::default(), Vec::new());
     for (number, &Use { op, index }) in leader.inputs.iter().enumerate() {
@@ -114,18 +115,8 @@ fn merge(ctx: &Context, body: &mut Body, cluster: &[Shape]) {
             body.set_operand(op, index, argument);
         }
     }
-    for (member, shape) in cluster.iter().enumerate() {
-        if !columns.is_empty() {
-            let added = || columns.iter().map(|column| column[member]);
-            edit_inputs(ctx, body, shape.block, |values| values.iter().copied().chain(added()).collect());
-        }
-    }
-    for shape in &cluster[1..] {
-        for (op, successor) in body.predecessors(shape.block).collect::<Vec<_>>() {
-            body.set_successor(op, successor, leader.block);
-        }
-        body.erase_blocks(&[shape.block]);
-    }
+    let added = |(member, shape): (usize, &Shape)| (shape.block, columns.iter().map(|column| column[member]).collect());
+    cluster.iter().enumerate().filter(|_| !columns.is_empty()).map(added).collect()
 }
 
 /// Returns whether there were any.
@@ -133,42 +124,44 @@ pub(super) fn merge_identical_blocks(ctx: &Context, body: &mut Body, region: Reg
     let mut candidates: Vec<Block> = body.blocks(region).skip(1).collect();
     let order: FxHashMap<Block, usize> = candidates.iter().copied().zip(0..).collect();
     let mut changed = false;
-    // A merge changes only the blocks that branch to it, so only those are looked at again.
     while !candidates.is_empty() {
-        let mut touched = FxHashSet::default();
-        for cluster in clusters(body, &candidates) {
-            if cluster.iter().any(|shape| touched.contains(&shape.block)) {
-                touched.extend(cluster.iter().map(|shape| shape.block));
-                continue;
+        let clusters = clusters(body, &candidates);
+        let added: Vec<(Block, Values)> = clusters.iter().flat_map(|cluster| parameterize(body, cluster)).collect();
+        edit_inputs(ctx, body, &added, |values, added| values.iter().chain(added).copied().collect());
+        for cluster in &clusters {
+            for shape in &cluster[1..] {
+                for (op, successor) in body.predecessors(shape.block).collect::<Vec<_>>() {
+                    body.set_successor(op, successor, cluster[0].block);
+                }
+                body.erase_blocks(&[shape.block]);
+                changed = true;
             }
-            merge(ctx, body, &cluster);
-            touched.extend(body.predecessors(cluster[0].block).filter_map(|(op, _)| body.parent_block(op)));
-            changed = true;
         }
+        // A merge changes only the blocks that branch to it, so only those are looked at again.
+        let branches = clusters.iter().flat_map(|cluster| body.predecessors(cluster[0].block));
         candidates =
-            touched.into_iter().filter(|&block| order.contains_key(&block) && body.is_block_live(block)).collect();
+            branches.filter_map(|(op, _)| body.parent_block(op)).filter(|block| order.contains_key(block)).collect();
         candidates.sort_unstable_by_key(|block| order[block]);
+        candidates.dedup();
     }
     changed
 }
 
 /// Replaces each argument to which all branches pass one value by that value. Returns whether there were any.
 pub(super) fn drop_redundant_arguments(ctx: &Context, body: &mut Body, region: Region) -> bool {
-    let mut changed = false;
+    let (mut inputs, mut shrinking) = (Inputs::default(), Vec::new());
     for block in body.blocks(region).filter(|&block| has_known_inputs(body, block)).collect::<Vec<_>>() {
         let edges: Vec<(Op, usize)> = body.predecessors(block).collect();
         let mut keep = Vec::new();
         for (index, argument) in Values::from_slice(body.arguments(block)).into_iter().enumerate() {
-            let mut inputs = edges.iter().map(|&edge| passed(ctx, body, edge)[index]);
-            let only = inputs.next().filter(|&first| first != argument && inputs.all(|other| other == first));
+            let mut passed = edges.iter().map(|&edge| inputs.get(ctx, body, edge, index));
+            let only = passed.next().filter(|&first| first != argument && passed.all(|other| other == first));
             only.into_iter().for_each(|value| body.replace_all_uses(argument, value));
             keep.push(only.is_none());
         }
-        if keep.contains(&false) {
-            edit_inputs(ctx, body, block, |values| kept(values, &keep));
-            retain_arguments(body, block, &keep);
-            changed = true;
-        }
+        shrinking.extend(keep.contains(&false).then_some((block, keep)));
     }
-    changed
+    edit_inputs(ctx, body, &shrinking, |values, keep| kept(values, keep));
+    shrinking.iter().for_each(|(block, keep)| retain_arguments(body, *block, keep));
+    !shrinking.is_empty()
 }

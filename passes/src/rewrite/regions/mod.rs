@@ -3,10 +3,23 @@
 mod liveness;
 mod merge;
 
-use terrace_ir::interfaces::Branch;
+use rustc_hash::{FxHashMap, FxHashSet};
+use terrace_ir::interfaces::{Branch, SuccessorOperands};
 use terrace_ir::{Block, Body, Context, Op, Region, Value};
 
-use crate::Values;
+use crate::{PassDef, Values, pass};
+
+pub(crate) const ERASE_UNREACHABLE: PassDef = PassDef {
+    name: "erase-unreachable-blocks",
+    doc: "Erases the blocks that no path from their region's entry leads to",
+    options: &[],
+    create: |_, _| {
+        pass(|_, body| {
+            erase_unreachable_blocks(body);
+            Ok(())
+        })
+    },
+};
 
 /// How much the greedy driver simplifies regions.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -68,18 +81,41 @@ fn has_known_inputs(body: &Body, block: Block) -> bool {
         && body.predecessors(block).all(|(op, _)| body.def(op).interface::<Branch>().is_some())
 }
 
-/// What a branch passes to one of its successors. Nothing if that is not known.
-fn passed<'a>(ctx: &Context, body: &'a Body, (op, successor): (Op, usize)) -> &'a [Value] {
-    let range = body.def(op).interface::<Branch>().map(|branch| (branch.successor_operands)(ctx, body, op, successor));
-    &body.operands(op)[range.unwrap_or_default()]
+/// Reads what branches pass to their successors. It holds only while their numbers of operands stay the same.
+#[derive(Default)]
+struct Inputs {
+    /// Kept for branches with many successors, for which finding them takes long.
+    ranges: FxHashMap<Op, SuccessorOperands>,
 }
 
-/// Changes what each branch to a block with [known inputs](has_known_inputs) passes to it.
-fn edit_inputs(ctx: &Context, body: &mut Body, block: Block, edit: impl Fn(&[Value]) -> Values) {
-    for (op, successor) in body.predecessors(block).collect::<Vec<_>>() {
-        let values = edit(passed(ctx, body, (op, successor)));
-        let branch = body.def(op).interface::<Branch>().expect("the block's inputs are known");
-        (branch.set_successor_operands)(ctx, body, op, successor, &values);
+impl Inputs {
+    /// What the branch passes to the argument `index` of one of its successors.
+    fn get(&mut self, ctx: &Context, body: &Body, (op, successor): (Op, usize), index: usize) -> Value {
+        let find = || (branch_of(body, op).successor_operands)(ctx, body, op);
+        let is_wide = body.successors(op).len() > 2;
+        let first =
+            if is_wide { self.ranges.entry(op).or_insert_with(find)[successor].start } else { find()[successor].start };
+        body.operand(op, first + index)
+    }
+}
+
+fn branch_of(body: &Body, op: Op) -> &'static Branch {
+    body.def(op).interface().expect("only blocks whose inputs are known are edited")
+}
+
+/// Changes what is passed to some blocks with [known inputs](has_known_inputs). Each comes with what `edit` needs.
+fn edit_inputs<T>(ctx: &Context, body: &mut Body, blocks: &[(Block, T)], edit: impl Fn(&[Value], &T) -> Values) {
+    let edits: FxHashMap<Block, &T> = blocks.iter().map(|(block, how)| (*block, how)).collect();
+    let mut seen = FxHashSet::default();
+    let branches = blocks.iter().flat_map(|&(block, _)| body.predecessors(block)).map(|(op, _)| op);
+    for op in branches.filter(|&op| seen.insert(op)).collect::<Vec<_>>() {
+        let (branch, operands) = (branch_of(body, op), body.operands(op));
+        let edges = body.successors(op).iter().zip((branch.successor_operands)(ctx, body, op));
+        let lists: Vec<Values> = edges
+            .map(|(target, range)| (edits.get(target), &operands[range]))
+            .map(|(how, values)| how.map_or_else(|| values.into(), |how| edit(values, how)))
+            .collect();
+        (branch.set_successor_operands)(ctx, body, op, &lists.iter().map(Values::as_slice).collect::<Vec<_>>());
     }
 }
 
