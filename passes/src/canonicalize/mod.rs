@@ -5,6 +5,7 @@ mod arith;
 mod cf;
 mod func;
 mod index;
+mod linalg;
 pub(crate) mod memref;
 mod scf;
 mod vector;
@@ -21,6 +22,7 @@ pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[
     cf::patterns,
     func::patterns,
     index::patterns,
+    linalg::patterns,
     memref::patterns,
     scf::patterns,
     vector::patterns,

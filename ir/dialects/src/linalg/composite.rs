@@ -4,8 +4,9 @@ use terrace_ir::DYNAMIC;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::DestinationStyle;
 
-use super::nest::{ARRAY, are_compatible, shape_of, shape_text, verify_destinations};
+use super::nest::{ARRAY, shape_of, shape_text, verify_destinations};
 use super::{DIALECT, WinogradSize};
+use crate::memref::layout::all_compatible;
 
 ops! {
     /// The exponential of each element, divided by the sum of those along one dimension.
@@ -49,7 +50,7 @@ fn shapes<'c>(ctx: &'c Context, body: &Body, op: Op) -> Result<[&'c [i64]; 2]> {
 }
 
 fn verify_shape(body: &Body, op: Op, wanted: &[i64], found: &[i64]) -> Result<()> {
-    let fits = are_compatible(wanted, found);
+    let fits = all_compatible(wanted, found);
     ensure!(fits, body, op, "needs 'outs' of shape {}, not {}", shape_text(wanted), shape_text(found));
     Ok(())
 }

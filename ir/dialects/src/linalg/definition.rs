@@ -182,7 +182,7 @@ pub(super) fn parse_named(p: &mut Parser<'_>, state: &mut OpState) -> Result<()>
             let value = p.attr().map_err(|error| p.error_at(start, error.message()))?;
             state.set_attr(ctx, name, value);
         } else if name == "kind" || needs_maps(def) {
-            return Err(p.expected(&format!("'{name} = ...'")));
+            return Err(p.error(format!("'{}' needs '{name} = ...' here", def.name)));
         }
     }
     let (inputs, inits) = parse_operands(p, state)?;

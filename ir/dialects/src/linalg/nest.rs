@@ -69,6 +69,30 @@ impl<'c> LoopNest<'c> {
     pub fn static_size(&self, ctx: &Context, body: &Body, index: usize) -> Option<i64> {
         self.dims_of_loop(index).map(|(operand, dim)| self.shape(ctx, body, operand)[dim]).find(|&size| size != DYNAMIC)
     }
+
+    /// Checks the first and the last iteration against a shape for each operand, if these give all loops known sizes.
+    pub fn check_shapes(&self, shapes: &[impl AsRef<[i64]>]) -> Result<(), String> {
+        let last_index = |index| {
+            let (operand, dim) = self.dims_of_loop(index).next()?;
+            shapes[operand].as_ref()[dim].checked_sub(1)
+        };
+        let Some(last) = (0..self.iterators.len()).map(last_index).collect::<Option<SmallVec<[i64; 8]>>>() else {
+            return Ok(());
+        };
+        for (operand, (map, shape)) in self.maps.iter().zip(shapes).enumerate() {
+            for (dim, (result, &size)) in map.results.iter().zip(shape.as_ref()).enumerate() {
+                let at_last = |leaf: &AffineExpr| Some(last[map.position_of(leaf)?]);
+                let (Some(start), Some(end), 1..) = (result.evaluate(&|_| Some(0)), result.evaluate(&at_last), size) else { continue };
+                if matches!(result, AffineExpr::Dim(_)) && end != size - 1 {
+                    return Err(format!("needs dimension {dim} of operand {operand} to have size {}, not {size}", end + 1));
+                }
+                if let Some(index) = [start, end].into_iter().find(|index| !(0..size).contains(index)) {
+                    return Err(format!("reaches index {index} in dimension {dim} of operand {operand}, of size {size}"));
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whether each result is a dimension, and no two are the same.
@@ -111,11 +135,6 @@ pub(super) fn projection(ctx: &Context, loops: usize, dims: impl IntoIterator<It
     ctx.affine_map(AffineMap::new(loops as u32, 0, dims.into_iter().map(|dim| AffineExpr::Dim(dim as u32))))
 }
 
-/// Whether the shapes could be equal at run time.
-pub(super) fn are_compatible(a: &[i64], b: &[i64]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
-}
-
 /// A shape as an error shows it.
 pub(super) fn shape_text(shape: &[i64]) -> String {
     let sizes = shape.iter().map(|&size| if size == DYNAMIC { "?".to_owned() } else { size.to_string() });
@@ -152,7 +171,8 @@ pub(super) fn verify_structured(ctx: &Context, body: &Body, op: Op) -> Result<()
     verify_destinations(ctx, body, op)?;
     let Some(nest) = LoopNest::of(ctx, body, op) else { return Ok(()) };
     verify_maps(ctx, body, &nest)?;
-    verify_bounds(ctx, body, &nest)?;
+    let shapes: SmallVec<[_; 4]> = (0..nest.operands.len()).map(|operand| nest.shape(ctx, body, operand)).collect();
+    nest.check_shapes(&shapes).map_err(|fault| body.error(op, fault))?;
     verify_block(ctx, body, op)
 }
 
@@ -211,30 +231,3 @@ fn verify_maps(ctx: &Context, body: &Body, nest: &LoopNest<'_>) -> Result<()> {
     }
 }
 
-/// Checks the first and the last iteration against the operands' sizes, if all loops have known sizes.
-fn verify_bounds(ctx: &Context, body: &Body, nest: &LoopNest<'_>) -> Result<()> {
-    let last_index = |index| {
-        let (operand, dim) = nest.dims_of_loop(index).next()?;
-        nest.shape(ctx, body, operand)[dim].checked_sub(1)
-    };
-    let Some(last) = (0..nest.iterators.len()).map(last_index).collect::<Option<SmallVec<[i64; 8]>>>() else {
-        return Ok(());
-    };
-    for (operand, map) in nest.maps.iter().enumerate() {
-        for (dim, (result, &size)) in map.results.iter().zip(nest.shape(ctx, body, operand)).enumerate() {
-            let ends = (
-                result.evaluate(&|_| Some(0)),
-                result.evaluate(&|leaf: &AffineExpr| Some(last[map.position_of(leaf)?])),
-            );
-            let ((Some(start), Some(end)), 1..) = (ends, size) else { continue };
-            let (low, high) = (start.min(end), start.max(end));
-            let place = || format!("dimension {dim} of operand {operand}");
-            if matches!(result, AffineExpr::Dim(_)) {
-                ensure!(end == size - 1, body, nest.op, "needs {} to have size {}, not {size}", place(), end + 1);
-            }
-            let index = if low < 0 { low } else { high };
-            ensure!((0..size).contains(&index), body, nest.op, "reaches index {index} in {}, of size {size}", place());
-        }
-    }
-    Ok(())
-}

@@ -6,8 +6,9 @@ use terrace_ir::interfaces::DestinationStyle;
 use terrace_ir::{DYNAMIC, Dims};
 
 use super::DIALECT;
-use super::nest::{are_compatible, are_distinct_dims, shape_of, shape_text};
+use super::nest::{are_distinct_dims, shape_of, shape_text};
 use crate::mixed::{self, Extent, Extents, MIXED_LIST};
+use crate::memref::layout::all_compatible;
 
 ops! {
     template Tiled {
@@ -116,7 +117,7 @@ impl Tiling {
             plural(inner.len(), "dimension")
         );
         let wanted = self.packed_shape(plain);
-        let fits = are_compatible(&wanted, packed) && wanted[rank..] == packed[rank..];
+        let fits = all_compatible(&wanted, packed) && wanted[rank..] == packed[rank..];
         ensure!(
             fits,
             body,

@@ -1,7 +1,7 @@
 //! Ops of other dialects on whole tensors become linalg ops.
 
 use terrace_dialects::linalg::Generic;
-use terrace_dialects::mixed::{Extent, Extents};
+use terrace_dialects::mixed::{self, Extent, Extents};
 use terrace_dialects::slice::Slice;
 use terrace_dialects::{arith, tensor};
 use terrace_ir::decl::Traits;
@@ -69,17 +69,27 @@ fn map_elements(b: &mut Builder<'_>, op: Op, rank: usize) {
     replace_by(b, op, generic.0);
 }
 
+fn add(b: &mut Builder<'_>, x: Extent, y: Extent) -> Extent {
+    match (x, y) {
+        (Extent::Constant(x), Extent::Constant(y)) => x.wrapping_add(y).into(),
+        (sum, Extent::Constant(0)) | (Extent::Constant(0), sum) => sum,
+        (Extent::Value(value), other) | (other, Extent::Value(value)) => {
+            let other = other.into_value(b);
+            arith::AddI::emit(b, value, other).into()
+        }
+    }
+}
+
 fn expand_pad(b: &mut Builder<'_>, op: tensor::Pad) -> Option<()> {
     let (ctx, source, ty) = (b.ctx, op.source(b), b.type_of(b.result(op.0, 0)));
-    let (shape, [low, high], uniform) = (ty.shape(ctx)?, op.amounts(ctx, b), op.uniform_value(ctx, b));
+    let (shape, [mut low, mut high], uniform) = (ty.shape(ctx)?, op.amounts(ctx, b), op.uniform_value(ctx, b));
+    for amounts in [&mut low, &mut high] {
+        mixed::fold_constants(ctx, b, amounts, |_| true);
+    }
     let mut dynamic = Vec::new();
     for dim in (0..shape.len()).filter(|&dim| shape[dim] == DYNAMIC) {
-        let size = size_of(b, source, dim).into_value(b);
-        let amounts = [low[dim], high[dim]].into_iter().filter(|&amount| amount != Extent::Constant(0));
-        dynamic.push(amounts.fold(size, |size, amount| {
-            let amount = amount.into_value(b);
-            arith::AddI::emit(b, size, amount)
-        }));
+        let size = [low[dim], high[dim]].into_iter().fold(size_of(b, source, dim), |size, amount| add(b, size, amount));
+        dynamic.push(size.into_value(b));
     }
     let background = if let Some(value) = uniform {
         let empty = tensor::Empty::emit(b, ty, &dynamic);

@@ -2,7 +2,7 @@
 
 use terrace_dialects::linalg::{self, Generic};
 use terrace_dialects::{func, memref};
-use terrace_ir::{Attr, Builder, Context, DYNAMIC, Op, Result, Strided, Type, ensure};
+use terrace_ir::{Attr, Builder, Context, DYNAMIC, Name, Op, Result, Strided, Type, ensure};
 
 use super::{require_memrefs, rewrite_each};
 use crate::{PassContext, PassDef, pass};
@@ -11,7 +11,20 @@ pub(crate) const PASS: PassDef = PassDef {
     name: "convert-linalg-to-std",
     doc: "Lowers linalg ops on memrefs to calls of library functions",
     options: &[],
-    create: |_, _| pass(|cx, body| rewrite_each(cx.ctx, body, |b, op| call_library(cx, b, op)).map(drop)),
+    create: |_, _| {
+        pass(|cx, body| {
+            let (ctx, mut callees) = (cx.ctx, Vec::new());
+            rewrite_each(ctx, body, |b, op| call_library(cx, b, op).map(|callee| callees.push(callee)))?;
+            // Each goes to the start of the module, so this leaves them in the order of their calls.
+            for (name, ty) in callees.into_iter().rev() {
+                cx.declare(name, |b| {
+                    let function = func::Func::declare(b, name.as_str(ctx), ty);
+                    b.set_attr(ctx, function.0, "llvm.emit_c_interface", Some(Attr::UNIT));
+                });
+            }
+            Ok(())
+        })
+    },
 };
 
 /// Appends what stands for a type in a function's name: `viewsx4xf32` for `memref<?x4xf32>`.
@@ -58,7 +71,8 @@ fn parameter_type(ctx: &Context, ty: Type) -> Type {
     ctx.memref_type(&memref.shape, memref.element, Some(layout), ty.memory_space(ctx))
 }
 
-fn call_library(cx: &mut PassContext<'_>, b: &mut Builder<'_>, op: Op) -> Result<()> {
+/// Returns the name and the type of the function. The module's own function of that name is used if there is one.
+fn call_library(cx: &PassContext<'_>, b: &mut Builder<'_>, op: Op) -> Result<(Name, Type)> {
     require_memrefs(b, op, PASS.name)?;
     let (ctx, text, operands) = (b.ctx, function_name(b, op)?, b.operands(op).to_vec());
     let name = ctx.name(&text);
@@ -73,13 +87,9 @@ fn call_library(cx: &mut PassContext<'_>, b: &mut Builder<'_>, op: Op) -> Result
         let types = Type::display_list(ctx, &general);
         return Err(b.error(op, format!("cannot call '@{text}' as a function of {types} without results")));
     };
-    cx.declare(name, |b| {
-        let function = func::Func::declare(b, &text, ctx.function_type(parameters, &[]));
-        b.set_attr(ctx, function.0, "llvm.emit_c_interface", Some(Attr::UNIT));
-    });
     let arguments: Vec<_> =
         operands.iter().zip(parameters).map(|(&x, &ty)| memref::Cast::emit_if_needed(b, ty, x)).collect();
     func::Call::build(b, &[], &arguments, name);
     b.erase(op);
-    Ok(())
+    Ok((name, ctx.function_type(parameters, &[])))
 }

@@ -18,13 +18,18 @@ use terrace_ir::affine::{AffineExpr, AffineMap};
 use terrace_ir::interfaces::DestinationStyle;
 use terrace_ir::{Body, Builder, Context, DYNAMIC, Op, Result, Value};
 
-use crate::{PassDef, pass};
+use crate::{GreedyConfig, PassDef, Patterns, pass, rewrite_greedily};
 
 pub(crate) const GENERALIZE: PassDef = PassDef {
     name: "linalg-generalize-named-ops",
     doc: "Rewrites named linalg ops as linalg.generic",
     options: &[],
-    create: |_, _| pass(|cx, body| rewrite_each(cx.ctx, body, generalize).map(drop)),
+    create: |_, _| {
+        pass(|cx, body| match rewrite_each(cx.ctx, body, generalize)? {
+            true => rewrite_greedily(cx.ctx, body, &Patterns::default(), GreedyConfig::default()),
+            false => Ok(()),
+        })
+    },
 };
 
 fn generalize(b: &mut Builder<'_>, op: Op) -> Result<()> {
