@@ -82,12 +82,20 @@ impl<'c> LoopNest<'c> {
         for (operand, (map, shape)) in self.maps.iter().zip(shapes).enumerate() {
             for (dim, (result, &size)) in map.results.iter().zip(shape.as_ref()).enumerate() {
                 let at_last = |leaf: &AffineExpr| Some(last[map.position_of(leaf)?]);
-                let (Some(start), Some(end), 1..) = (result.evaluate(&|_| Some(0)), result.evaluate(&at_last), size) else { continue };
+                let (Some(start), Some(end), 1..) = (result.evaluate(&|_| Some(0)), result.evaluate(&at_last), size)
+                else {
+                    continue;
+                };
                 if matches!(result, AffineExpr::Dim(_)) && end != size - 1 {
-                    return Err(format!("needs dimension {dim} of operand {operand} to have size {}, not {size}", end + 1));
+                    return Err(format!(
+                        "needs dimension {dim} of operand {operand} to have size {}, not {size}",
+                        end + 1
+                    ));
                 }
                 if let Some(index) = [start, end].into_iter().find(|index| !(0..size).contains(index)) {
-                    return Err(format!("reaches index {index} in dimension {dim} of operand {operand}, of size {size}"));
+                    return Err(format!(
+                        "reaches index {index} in dimension {dim} of operand {operand}, of size {size}"
+                    ));
                 }
             }
         }
@@ -230,4 +238,3 @@ fn verify_maps(ctx: &Context, body: &Body, nest: &LoopNest<'_>) -> Result<()> {
         None => Ok(()),
     }
 }
-

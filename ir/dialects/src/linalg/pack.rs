@@ -7,8 +7,8 @@ use terrace_ir::{DYNAMIC, Dims};
 
 use super::DIALECT;
 use super::nest::{are_distinct_dims, shape_of, shape_text};
-use crate::mixed::{self, Extent, Extents, MIXED_LIST};
 use crate::memref::layout::all_compatible;
+use crate::mixed::{self, Extent, Extents, MIXED_LIST};
 
 ops! {
     template Tiled {

@@ -51,7 +51,8 @@ fn fill_after_reshape(b: &mut Builder<'_>, op: Op) -> Option<()> {
 }
 
 fn concat_fills(b: &mut Builder<'_>, op: tensor::Concat) -> Option<()> {
-    let (values, inits): (Vec<_>, Vec<_>) = op.inputs(b).iter().map(|&input| filled(b, input)).collect::<Option<_>>()?;
+    let (values, inits): (Vec<_>, Vec<_>) =
+        op.inputs(b).iter().map(|&input| filled(b, input)).collect::<Option<_>>()?;
     let &value = values.first().filter(|&&first| values.iter().all(|&value| are_equal(b, value, first)))?;
     fill_afterwards(b, op.0, value, &inits)
 }
@@ -60,7 +61,8 @@ fn concat_fills(b: &mut Builder<'_>, op: tensor::Concat) -> Option<()> {
 fn fill_destination(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let ((value, _), dest) = (filled(b, b.operand(op, 0))?, b.operand(op, 1));
     let padding = b.cast::<linalg::Pack>(op).and_then(|pack| pack.padding_value(b));
-    let fits = b.type_of(dest).element(b.ctx) == Some(b.type_of(value)) && padding.is_none_or(|x| are_equal(b, x, value));
+    let fits =
+        b.type_of(dest).element(b.ctx) == Some(b.type_of(value)) && padding.is_none_or(|x| are_equal(b, x, value));
     fits.then(|| replace_by_fill(b, op, value, dest))?
 }
 
@@ -89,7 +91,8 @@ fn pad_fill(b: &mut Builder<'_>, op: tensor::Pad) -> Option<()> {
 /// Whether some dimension shows that the slices have no element in common.
 fn are_apart(a: &Slice, b: &Slice) -> bool {
     let span = |slice: &Slice, dim: usize| {
-        let [offset, size, stride] = [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]].map(Extent::as_constant);
+        let [offset, size, stride] =
+            [slice.offsets[dim], slice.sizes[dim], slice.strides[dim]].map(Extent::as_constant);
         Some((offset?, size?.checked_mul(stride.filter(|&stride| stride > 0)?)?.checked_add(offset?)?))
     };
     (0..a.offsets.len()).any(|dim| span(a, dim).zip(span(b, dim)).is_some_and(|(a, b)| a.1 <= b.0 || b.1 <= a.0))
@@ -101,7 +104,8 @@ fn insert_pad_into_fill(b: &mut Builder<'_>, op: tensor::InsertSlice) -> Option<
     const LONGEST_CHAIN: usize = 32;
     let (ctx, pad) = (b.ctx, b.defined_by::<tensor::Pad>(op.source(b))?);
     let (mut slice, [low, _]) = (Slice::of(ctx, b, op), pad.amounts(ctx, b));
-    (low.len() == slice.offsets.len() && slice.strides.iter().all(|&stride| stride == Extent::Constant(1))).then_some(())?;
+    (low.len() == slice.offsets.len() && slice.strides.iter().all(|&stride| stride == Extent::Constant(1)))
+        .then_some(())?;
     let before = |&dest: &Value| {
         let other = b.defined_by::<tensor::InsertSlice>(dest)?;
         are_apart(&slice, &Slice::of(ctx, b, other)).then(|| other.dest(b))

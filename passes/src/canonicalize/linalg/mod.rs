@@ -8,7 +8,7 @@ mod shapes;
 use terrace_dialects::linalg::{self, LoopNest};
 use terrace_dialects::tensor;
 use terrace_ir::decl::OpType;
-use terrace_ir::interfaces::Structured;
+use terrace_ir::interfaces::{DestinationStyle, Structured};
 use terrace_ir::{Builder, Op, Value};
 
 use crate::Patterns;
@@ -20,6 +20,7 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add_for(&structured, erase_empty);
     patterns.add_for(&structured, shapes::refine_tensors);
     patterns.add_for(&structured, shapes::absorb_memref_casts);
+    patterns.add(size_of_init);
     fill::add(patterns);
     pack::add(patterns);
     rearrange::add(patterns);
@@ -29,9 +30,21 @@ pub(super) fn patterns(patterns: &mut Patterns) {
 fn replace_with_casts(b: &mut Builder<'_>, op: impl Into<Op>, values: &[Value]) -> Option<()> {
     let op = op.into();
     let types = b.result_types(op);
-    let values: Vec<_> = types.into_iter().zip(values).map(|(ty, &value)| tensor::Cast::if_needed(b, ty, value)).collect();
+    let values: Vec<_> =
+        types.into_iter().zip(values).map(|(ty, &value)| tensor::Cast::if_needed(b, ty, value)).collect();
     b.replace(op, &values);
     Some(())
+}
+
+/// The init that a result of a destination-style op is tied to.
+fn init_of(b: &Builder<'_>, result: Value) -> Option<Value> {
+    let op = b.defining_op(result)?;
+    let mut ties = b.def(op).interface::<DestinationStyle>()?.ties(b.ctx, b, op);
+    ties.find(|&(tied, _)| tied == result).map(|(_, init)| b.operand(op, init))
+}
+
+fn size_of_init(b: &mut Builder<'_>, op: tensor::Dim) -> Option<()> {
+    init_of(b, op.source(b)).map(|init| b.set_operand(op.0, 0, init))
 }
 
 /// An op on a memref without elements does nothing.

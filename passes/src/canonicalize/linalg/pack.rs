@@ -6,9 +6,9 @@ use terrace_dialects::mixed::{self, Extent};
 use terrace_dialects::slice::Slice;
 use terrace_dialects::{arith, tensor};
 use terrace_ir::decl::OpType;
-use terrace_ir::interfaces::DestinationStyle;
 use terrace_ir::{Builder, DYNAMIC, Dims, Op, Value};
 
+use super::init_of;
 use super::shapes::retype_result;
 use crate::Patterns;
 
@@ -69,11 +69,7 @@ fn drop_padding(b: &mut Builder<'_>, op: Pack) -> Option<()> {
 
 /// Every element of the destination is written, so what another op left there does not matter.
 fn unpack_over_anything(b: &mut Builder<'_>, op: Unpack) -> Option<()> {
-    let (dest, writer) = (op.dest(b), b.defining_op(op.dest(b))?);
-    let (_, init) = b.def(writer).interface::<DestinationStyle>()?.ties(b.ctx, b, writer).find(|&(x, _)| x == dest)?;
-    let init = b.operand(writer, init);
-    b.set_operand(op.0, 1, init);
-    Some(())
+    init_of(b, op.dest(b)).map(|init| b.set_operand(op.0, 1, init))
 }
 
 /// A slice that cuts off part of the last tiles is what unpacking into a smaller tensor does.
@@ -102,7 +98,11 @@ fn refine_shapes(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let [mut plain, mut packed] = sources.map(|source| shape_of(b, source));
     for (&dim, outer) in tiling.outer.iter().zip(&mut packed).filter(|(dim, _)| !tiling.inner.contains(dim)) {
         let size = &mut plain[dim as usize];
-        if *size == DYNAMIC { *size = *outer } else if *outer == DYNAMIC { *outer = *size }
+        if *size == DYNAMIC {
+            *size = *outer
+        } else if *outer == DYNAMIC {
+            *outer = *size
+        }
     }
     (operands.map(|operand| shape_of(b, operand)) != [plain.clone(), packed.clone()]).then_some(())?;
     // A tile size is static just where the packed type's is.

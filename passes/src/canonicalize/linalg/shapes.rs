@@ -10,7 +10,8 @@ fn spread_sizes(nest: &LoopNest<'_>, shapes: &[Dims]) -> Option<Vec<Dims>> {
     nest.maps.iter().all(|map| is_projected_permutation(map)).then_some(())?;
     let mut spread = shapes.to_vec();
     for index in 0..nest.iterators.len() {
-        let mut sizes = nest.dims_of_loop(index).map(|(operand, dim)| shapes[operand][dim]).filter(|&size| size != DYNAMIC);
+        let mut sizes =
+            nest.dims_of_loop(index).map(|(operand, dim)| shapes[operand][dim]).filter(|&size| size != DYNAMIC);
         let size = sizes.next().unwrap_or(DYNAMIC);
         sizes.all(|other| other == size).then_some(())?;
         nest.dims_of_loop(index).for_each(|(operand, dim)| spread[operand][dim] = size);
@@ -40,11 +41,13 @@ pub(super) fn refine_tensors(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let is_dynamic = |ty: &Type| ty.as_tensor(ctx).is_some_and(|ty| ty.shape.contains(&DYNAMIC));
     b.types_of(b.operands(op)).iter().find(|ty| is_dynamic(ty))?;
     let nest = LoopNest::of(ctx, b, op)?;
-    let sources: Vec<_> = nest.operands.iter().map(|&x| tensor::Cast::more_static_source(ctx, b, x).unwrap_or(x)).collect();
+    let sources: Vec<_> =
+        nest.operands.iter().map(|&x| tensor::Cast::more_static_source(ctx, b, x).unwrap_or(x)).collect();
     let mut shapes = shapes_of(b, &sources);
     for (&result, shape) in results.iter().zip(&mut shapes[nest.input_count..]) {
         // A cast in another block may never run, and so says nothing.
-        let casts = b.users(result).filter(|&user| b.is::<tensor::Cast>(user) && b.parent_block(user) == b.parent_block(op));
+        let casts =
+            b.users(result).filter(|&user| b.is::<tensor::Cast>(user) && b.parent_block(user) == b.parent_block(op));
         for known in casts.filter_map(|cast| b.type_of(b.result(cast, 0)).shape(ctx)) {
             shape.iter_mut().zip(known).filter(|(size, _)| **size == DYNAMIC).for_each(|(size, &known)| *size = known);
         }
@@ -74,8 +77,10 @@ pub(super) fn absorb_memref_casts(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let sources: Vec<_> = b.operands(op).iter().map(source).collect();
     let nest = (sources != b.operands(op)).then(|| LoopNest::of(ctx, b, op))??;
     let shapes = shapes_of(b, &sources);
-    let needs_equal_shapes =
-        b.is::<linalg::Map>(op) || b.is::<linalg::Reduce>(op) || b.is::<linalg::Transpose>(op) || b.is::<linalg::Broadcast>(op);
+    let needs_equal_shapes = b.is::<linalg::Map>(op)
+        || b.is::<linalg::Reduce>(op)
+        || b.is::<linalg::Transpose>(op)
+        || b.is::<linalg::Broadcast>(op);
     let fits = nest.check_shapes(&shapes).is_ok() && (!needs_equal_shapes || spread_sizes(&nest, &shapes)? == shapes);
     fits.then(|| sources.into_iter().enumerate().for_each(|(index, source)| b.set_operand(op, index, source)))
 }
