@@ -47,6 +47,7 @@ impl Lowering {
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
+    Lowering::new("convert-elementwise-to-linalg", &["tensor"], &["linalg.generic"]),
     Lowering::new(BUFFERIZE, &["tensor", "bufferization"], BUFFER_OPS),
     Lowering::new("convert-bufferization-to-memref", &["bufferization.clone"], &["memref.reshape", "scf.for", "arith"]),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),

@@ -12,10 +12,9 @@ func.func @effects(%t: tensor<4xf32>, %m: memref<4xf32>, %none: memref<0xf32>) -
 }
 
 // -----
-func.func @sizes(%a: tensor<2x3xf32>, %b: tensor<?x?xf32>, %c: tensor<?x?xf32>) -> tensor<?x5xf32> {
-  %0 = linalg.matmul ins(%a, %b : tensor<2x3xf32>, tensor<?x?xf32>) outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
-  %1 = tensor.cast %0 : tensor<?x?xf32> to tensor<?x5xf32>
-  return %1 : tensor<?x5xf32>
+func.func @sizes(%a: tensor<2x3xf32>, %b: tensor<?x5xf32>, %c: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %0 = linalg.matmul ins(%a, %b : tensor<2x3xf32>, tensor<?x5xf32>) outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
 }
 
 // -----

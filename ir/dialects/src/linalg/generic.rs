@@ -191,5 +191,6 @@ fn verify_index(ctx: &Context, body: &Body, op: Index) -> Result<()> {
 
 fn fold_index(ctx: &Context, body: &Body, op: Index, _: &[Option<Attr>]) -> Option<Folded> {
     let nest = LoopNest::of(ctx, body, body.parent_op(op.0)?)?;
-    (nest.static_size(ctx, body, op.dim(ctx, body) as usize)? == 1).then(|| ctx.int(Type::INDEX, 0).into())
+    let (operand, dim) = nest.dims_of_loop(op.dim(ctx, body) as usize).next()?;
+    (nest.shape(ctx, body, operand)[dim] == 1).then(|| ctx.int(Type::INDEX, 0).into())
 }

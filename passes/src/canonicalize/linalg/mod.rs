@@ -20,7 +20,6 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add_for(&structured, erase_empty);
     patterns.add_for(&structured, shapes::refine_tensors);
     patterns.add_for(&structured, shapes::absorb_memref_casts);
-    patterns.add(size_of_init);
     fill::add(patterns);
     pack::add(patterns);
     rearrange::add(patterns);
@@ -41,10 +40,6 @@ fn init_of(b: &Builder<'_>, result: Value) -> Option<Value> {
     let op = b.defining_op(result)?;
     let mut ties = b.def(op).interface::<DestinationStyle>()?.ties(b.ctx, b, op);
     ties.find(|&(tied, _)| tied == result).map(|(_, init)| b.operand(op, init))
-}
-
-fn size_of_init(b: &mut Builder<'_>, op: tensor::Dim) -> Option<()> {
-    init_of(b, op.source(b)).map(|init| b.set_operand(op.0, 0, init))
 }
 
 /// An op on a memref without elements does nothing.
