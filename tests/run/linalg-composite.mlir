@@ -14,14 +14,14 @@ func.func @main() {
   %y = linalg.softmax dimension(1) ins(%x : tensor<2x2xf32>) outs(%empty : tensor<2x2xf32>) -> tensor<2x2xf32>
   %rows = bufferization.to_buffer %y read_only : tensor<2x2xf32> to memref<2x2xf32>
   call @show(%rows) : (memref<2x2xf32>) -> ()
-  //> ( 0.268941, 0.731059, 0.731059, 0.268941 )
+//> ( 0.268941, 0.731059, 0.731059, 0.268941 )
 
   %columns = memref.alloca() : memref<2x2xf32>
   bufferization.materialize_in_destination %x in writable %columns : (tensor<2x2xf32>, memref<2x2xf32>) -> ()
   %view = memref.cast %columns : memref<2x2xf32> to memref<?x?xf32>
   linalg.softmax dimension(0) ins(%view : memref<?x?xf32>) outs(%view : memref<?x?xf32>)
   call @show(%columns) : (memref<2x2xf32>) -> ()
-  //> ( 0.5, 0.880797, 0.5, 0.119203 )
+//> ( 0.5, 0.880797, 0.5, 0.119203 )
   return
 }
 
@@ -38,7 +38,7 @@ func.func @main() {
   %m = bufferization.to_buffer %flat read_only : tensor<?xi32> to memref<?xi32>
   %v = vector.load %m[%c0] : memref<?xi32>, vector<16xi32>
   vector.print %v : vector<16xi32>
-  //> ( 1, 4, 2, 5, 7, -1, 8, -1, 3, 6, -1, -1, 9, -1, -1, -1 )
+//> ( 1, 4, 2, 5, 7, -1, 8, -1, 3, 6, -1, -1, 9, -1, -1, -1 )
 
   %plain = tensor.empty() : tensor<3x4xi32>
   %back = linalg.unpack %packed outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [%c2, 2] into %plain : tensor<2x2x?x2xi32> -> tensor<3x4xi32>
@@ -46,7 +46,7 @@ func.func @main() {
   %n = bufferization.to_buffer %row read_only : tensor<12xi32> to memref<12xi32>
   %w = vector.load %n[%c0] : memref<12xi32>, vector<12xi32>
   vector.print %w : vector<12xi32>
-  //> ( 1, 2, 3, -1, 4, 5, 6, -1, 7, 8, 9, -1 )
+//> ( 1, 2, 3, -1, 4, 5, 6, -1, 7, 8, 9, -1 )
   return
 }
 
@@ -81,7 +81,7 @@ func.func @main() {
   call @run(%m, %hash) : (memref<?x?xi64>, memref<i64>) -> ()
   %answer = memref.load %hash[] : memref<i64>
   vector.print %answer : i64
-  //> 1188811203148536100
+//> 1188811203148536100
   memref.dealloc %m : memref<?x?xi64>
   return
 }

@@ -30,20 +30,20 @@ func.func @main() {
 
   linalg.copy ins(%turned : !turned) outs(%out : memref<2x2xf32>)
   call @show(%out) : (memref<2x2xf32>) -> ()
-  //> ( 2, 10, 4, 12 )
+//> ( 2, 10, 4, 12 )
   linalg.matmul ins(%even, %turned : !even, !turned) outs(%out : memref<2x2xf32>)
   call @show(%out) : (memref<2x2xf32>) -> ()
-  //> ( 22, 78, 72, 256 )
+//> ( 22, 78, 72, 256 )
   %half = arith.constant 0.5 : f32
   linalg.fill ins(%half : f32) outs(%out : memref<2x2xf32>)
   linalg.matvec ins(%even, %column : !even, !column) outs(%row : memref<2xf32, strided<[1], offset: 2>>)
   linalg.dot ins(%column, %column : !column, !column) outs(%cell : memref<f32, strided<[], offset: 1>>)
   call @show(%out) : (memref<2x2xf32>) -> ()
-  //> ( 0.5, 80.5, 40.5, 136.5 )
+//> ( 0.5, 80.5, 40.5, 136.5 )
 
   %seven = arith.constant 7 : i32
   %unused = memref.alloca() : memref<i32>
   linalg.fill ins(%seven : i32) outs(%unused : memref<i32>)
-  //> 7
+//> 7
   return
 }

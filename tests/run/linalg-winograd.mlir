@@ -28,7 +28,7 @@ func.func @main() {
   %all = linalg.reduce { arith.andi } ins(%same : tensor<1x4x4x3xi1>) outs(%true : tensor<i1>) dimensions = [0, 1, 2, 3]
   %answer = tensor.extract %all[] : tensor<i1>
   vector.print %answer : i1
-  //> 1
+//> 1
   return
 }
 
@@ -62,7 +62,7 @@ func.func @main() {
   %all = linalg.reduce { arith.andi } ins(%same : tensor<1x8x2x3xi1>) outs(%true : tensor<i1>) dimensions = [0, 1, 2, 3]
   %answer = tensor.extract %all[] : tensor<i1>
   vector.print %answer : i1
-  //> 1
+//> 1
   return
 }
 
@@ -96,6 +96,6 @@ func.func @main() {
   %all = linalg.reduce { arith.andi } ins(%same : tensor<1x2x4x3xi1>) outs(%true : tensor<i1>) dimensions = [0, 1, 2, 3]
   %answer = tensor.extract %all[] : tensor<i1>
   vector.print %answer : i1
-  //> 1
+//> 1
   return
 }
