@@ -26,7 +26,7 @@ pub(super) fn is_plain(ctx: &Context, ty: Type) -> bool {
 }
 
 /// Whether a cast between two memref types of one shape holds for every buffer.
-pub(super) fn cast_is_safe(ctx: &Context, from: Type, to: Type) -> bool {
+pub(crate) fn cast_is_safe(ctx: &Context, from: Type, to: Type) -> bool {
     let holds = || {
         let (source, target) = (from.as_memref(ctx)?, to.as_memref(ctx)?);
         let (known, claimed) = (source.strided(ctx)?, target.strided(ctx)?);
@@ -37,10 +37,6 @@ pub(super) fn cast_is_safe(ctx: &Context, from: Type, to: Type) -> bool {
         Some(follows((&known.offset, &claimed.offset)) && known.strides.iter().zip(&claimed.strides).all(follows))
     };
     from == to || (memref::Cast::is_allowed(ctx, from, to) && holds() == Some(true))
-}
-
-pub(super) fn cast_if_needed(b: &mut Builder<'_>, ty: Type, buffer: Value) -> Value {
-    if b.type_of(buffer) == ty { buffer } else { memref::Cast::emit(b, ty, buffer) }
 }
 
 pub(super) fn allocate(b: &mut Builder<'_>, ty: Type, dynamic_sizes: &[Value], alignment: Option<i64>) -> Value {

@@ -31,7 +31,7 @@ fn lower_clone(b: &mut Builder<'_>, op: CloneBuffer) -> Result<()> {
     }
     b.move_before(op);
     let buffer = buffers::allocate_like(b, input, space, None);
-    let clone = buffers::cast_if_needed(b, ty, buffer);
+    let clone = memref::Cast::emit_if_needed(b, ty, buffer);
     memref::Copy::build(b, input, clone);
     b.replace(op, &[clone]);
     Ok(())

@@ -16,6 +16,7 @@ pub(crate) mod results;
 mod rewriter;
 mod schedule;
 
+pub(crate) use buffers::cast_is_safe;
 pub use buffers::{allocate_like, copy_of};
 pub(crate) use config::PASS;
 pub use model::{Access, Execution, Model, Models, Origin, Usage};

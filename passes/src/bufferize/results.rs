@@ -104,7 +104,7 @@ fn drop_equivalent(ctx: &Context, module: &mut Body) -> Result<()> {
         let types = b.result_types(op);
         let replace = |(argument, ty): (&Option<usize>, Type)| {
             let passed = b.operand(op, (*argument)?);
-            Some(buffers::cast_if_needed(b, ty, passed))
+            Some(memref::Cast::emit_if_needed(b, ty, passed))
         };
         let replacements: Vec<_> = arguments.iter().zip(types).map(replace).collect();
         shorten_call(b, op, &[], &replacements);
@@ -190,7 +190,7 @@ fn allocate_results(b: &mut Builder<'_>, call: Op) -> Result<()> {
         }
         replacements.push(plain.map(|plain| {
             let buffer = buffers::allocate(b, plain, &[], None);
-            buffers::cast_if_needed(b, ty, buffer)
+            memref::Cast::emit_if_needed(b, ty, buffer)
         }));
     }
     shorten_call(b, call, &replacements.iter().flatten().copied().collect::<Vec<_>>(), &replacements);

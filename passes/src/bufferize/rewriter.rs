@@ -129,12 +129,12 @@ impl<'a> Rewriter<'a> {
     pub fn convert(&mut self, buffer: Value, ty: Type) -> Result<Value> {
         let (ctx, found, alignment) = (self.ctx, self.type_of(buffer), self.config.alignment);
         if buffers::cast_is_safe(ctx, found, ty) {
-            return Ok(buffers::cast_if_needed(self, ty, buffer));
+            return Ok(memref::Cast::emit_if_needed(self, ty, buffer));
         }
         let space = ty.memory_space(ctx);
         if buffers::cast_is_safe(ctx, buffers::plain_type(ctx, ty, space), ty) {
             let copy = buffers::copy_of(self, buffer, space, alignment);
-            return Ok(buffers::cast_if_needed(self, ty, copy));
+            return Ok(memref::Cast::emit_if_needed(self, ty, copy));
         }
         if ty.as_memref(ctx).is_some_and(|memref| layout::symbol_count(ctx, memref) == 0) {
             let sizes: Vec<_> = buffers::dynamic_dims(ctx, ty).map(|dim| buffers::dim(self, buffer, dim)).collect();

@@ -2,12 +2,15 @@
 
 pub(crate) mod affine;
 mod arith;
+mod bufferization;
 mod cf;
 mod func;
 mod index;
 mod linalg;
 pub(crate) mod memref;
+mod reshapes;
 mod scf;
+mod tensor;
 mod vector;
 
 use crate::OptionKind::{Bool, Choice, Int};
@@ -19,12 +22,14 @@ use crate::{
 pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[
     affine::patterns,
     arith::patterns,
+    bufferization::patterns,
     cf::patterns,
     func::patterns,
     index::patterns,
     linalg::patterns,
     memref::patterns,
     scf::patterns,
+    tensor::patterns,
     vector::patterns,
 ];
 

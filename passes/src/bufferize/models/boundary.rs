@@ -41,7 +41,8 @@ fn rewrite_alloc(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
     let (ctx, alloc, alignment) = (rewriter.ctx, AllocTensor(op), rewriter.config.alignment);
     let space = alloc.memory_space(ctx, rewriter);
     let Some(copied) = alloc.copy(rewriter) else {
-        return super::creation::allocate_result(rewriter, op, &alloc.dynamic_sizes(rewriter).to_vec(), space);
+        let sizes = alloc.dynamic_sizes(rewriter).to_vec();
+        return super::creation::allocate_result(rewriter, op, &sizes, space);
     };
     let source = rewriter.buffer(copied);
     let space = space.or(rewriter.type_of(source).memory_space(ctx));

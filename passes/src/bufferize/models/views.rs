@@ -46,7 +46,7 @@ fn rewrite_cast(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
         (Some(from), Some(shape)) => ctx.memref_type(shape, from.element, from.layout, from.space),
         _ => buffers::with_any_layout(ctx, plain),
     };
-    let cast = buffers::cast_if_needed(rewriter, ty, source);
+    let cast = memref::Cast::emit_if_needed(rewriter, ty, source);
     rewriter.replace_op(op, &[cast]);
     Ok(())
 }
