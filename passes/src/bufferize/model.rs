@@ -122,7 +122,8 @@ impl Usage {
 
 /// How to bufferize one kind of op.
 ///
-/// An op with the `DestinationStyle` interface needs none, if it works on memrefs as it does on tensors.
+/// An op that works on memrefs as it does on tensors needs none. It says so with the `DestinationStyle` interface, or
+/// if it only reads them, with the trait `EFFECTS_ON_BUFFERS`.
 #[derive(Clone, Copy)]
 pub struct Model {
     /// Corrects a description that starts as: it reads every operand, and gives each result a new buffer. None if this

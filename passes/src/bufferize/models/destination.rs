@@ -16,6 +16,10 @@ fn tied_operands(ctx: &Context, body: &Body, op: Op) -> SmallVec<[usize; 2]> {
 
 fn describe(ctx: &Context, body: &Body, op: Op, usage: &mut Usage) -> Option<()> {
     let inits = tied_operands(ctx, body, op);
+    let results = body.result_types(op);
+    // On buffers it has no results, or else the same ones.
+    let are_tied = |count: usize| count == inits.len() && (count == 0 || count == results.len());
+    are_tied(results.iter().filter(|ty| ty.is_tensor(ctx)).count()).then_some(())?;
     inits.iter().enumerate().for_each(|(result, &init)| _ = usage.update(result, init));
     let Some(structured) = body.def(op).interface::<Structured>() else { return Some(()) };
     usage.execution = Execution::Parallel;

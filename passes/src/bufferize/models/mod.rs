@@ -17,7 +17,7 @@ pub(crate) const MODELS: &[fn(&mut Models)] = &[boundary::add, control::add, cre
 
 /// The model of an op that has none of its own.
 pub(super) fn from_interfaces(def: &OpDef) -> Option<Model> {
-    def.interface::<DestinationStyle>().map(|_| destination::MODEL)
+    (def.interface::<DestinationStyle>().is_some() || def.has(Traits::EFFECTS_ON_BUFFERS)).then_some(destination::MODEL)
 }
 
 /// The error for an op on tensors that has no model.
