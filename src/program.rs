@@ -49,7 +49,7 @@ impl Default for RunOptions {
 }
 
 enum Code {
-    Cranelift(cranelift::Jit),
+    Cranelift(Box<cranelift::Jit>),
     Llvm { _library: llvm_text::Library },
 }
 
@@ -82,7 +82,7 @@ impl Program {
                     jit.address(&options.entry),
                     jit.constructors().collect(),
                     jit.destructors().collect(),
-                    Code::Cranelift(jit),
+                    Code::Cranelift(Box::new(jit)),
                 )
             }
             Backend::Llvm => {

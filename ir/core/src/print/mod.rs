@@ -73,7 +73,7 @@ pub fn print(ctx: &Context, body: &Body, options: PrintOptions) -> String {
     text
 }
 
-/// As [`print`], in pieces, so that the whole text is never in memory.
+/// As [`print()`], in pieces, so that the whole text is never in memory.
 pub fn print_to(ctx: &Context, body: &Body, options: PrintOptions, sink: &mut dyn Write) -> fmt::Result {
     let mut shared = Shared { options, ..Shared::default() };
     let aliases = if options.local_scope { Vec::new() } else { aliases::collect(ctx, &shared, body) };
