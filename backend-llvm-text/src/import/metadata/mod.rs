@@ -144,11 +144,7 @@ impl<'c> Importer<'c> {
                 "dbg" if state.def == llvm::Global::def() => variables.extend(self.debug_node(node)),
                 "dbg" => state.loc = self.location(node).map_or(state.loc, Loc::from_attr),
                 "mmra" => self.relaxations(node).into_iter().for_each(|tags| state.set_attr(ctx, "llvm.mmra", tags)),
-                _ => {
-                    _ = self
-                        .attached_attribute(state.def, kind, node)
-                        .map(|(name, value)| set_declared(ctx, state, name, value))
-                }
+                _ => _ = self.attached_attribute(kind, node).map(|(name, value)| set_declared(ctx, state, name, value)),
             }
         }
         if !variables.is_empty() {
@@ -156,7 +152,7 @@ impl<'c> Importer<'c> {
         }
     }
 
-    fn attached_attribute(&mut self, def: &OpDef, kind: &'c str, node: Field<'c>) -> Option<(&'c str, Attr)> {
+    fn attached_attribute(&mut self, kind: &'c str, node: Field<'c>) -> Option<(&'c str, Attr)> {
         let ctx = self.ctx;
         Some(match kind {
             "tbaa" => ("tbaa", ctx.array(&[self.tbaa_tag(node)?])),
@@ -175,16 +171,17 @@ impl<'c> Importer<'c> {
                 let node = self.tuple(node)?;
                 let numbers = node.fields.iter().filter_map(|&field| self.signed(field)).collect::<Vec<_>>();
                 match self.text_of(*node.fields.first()?)? {
-                    "branch_weights" if !def.successors.is_empty() => {
-                        ("branch_weights", I32Array::encode(ctx, &numbers))
-                    }
+                    // A single weight is a count of calls.
+                    "branch_weights" if numbers.len() > 1 => ("branch_weights", I32Array::encode(ctx, &numbers)),
                     "function_entry_count" => ("function_entry_count", ctx.int(Type::I64, *numbers.first()?)),
                     _ => return None,
                 }
             }
             "vec_type_hint" => {
-                let [Field::Value(hint), is_signed] = self.tuple(node)?.fields[..] else { return None };
-                (kind, llvm::VecTypeHint::get(ctx, self.type_of(hint), self.unsigned(is_signed)? != 0))
+                let [Field::Value(Operand::Constant(hint)), is_signed] = self.tuple(node)?.fields[..] else {
+                    return None;
+                };
+                (kind, llvm::VecTypeHint::get(ctx, self.constants[hint].ty, self.unsigned(is_signed)? != 0))
             }
             "work_group_size_hint" | "reqd_work_group_size" => {
                 let sizes: Option<Vec<_>> = self.tuple(node)?.fields.iter().map(|&size| self.signed(size)).collect();
