@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-
 use crate::decl::values::{AttrValue, I32Array, decode_verified};
 use crate::decl::{Effect, Traits};
 use crate::{Attr, Block, Body, Context, Op, Type, Value};
