@@ -167,3 +167,9 @@ func.func @f(%t: tensor<4xf32>) {
   %p = linalg.unpack %e inner_dims_pos = [0] inner_tiles = [2] into %t : tensor<3x2xf32> -> tensor<4xf32> // error: needs the packed tensor to have shape [2, 2]
   return
 }
+
+// -----
+func.func @f(%v: memref<4xf32>) {
+  linalg.transpose outs(%v, %v : memref<4xf32>, memref<4xf32>) permutation = [0] // error: needs 1 'outs' here, not 2
+  return
+}

@@ -160,7 +160,11 @@ fn parse_primitive(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let (ctx, def, loc) = (p.ctx, state.def, state.loc);
     let is_short = has_visible_block(def) && p.at("{");
     let short = is_short.then(|| p.between("{", "}", |p| parse_short_form(p, loc))).transpose()?;
-    let (_, inits) = parse_operands(p, state)?;
+    let (inputs, inits) = parse_operands(p, state)?;
+    let wanted = if def == Reduce::def() { inputs.len() } else { 1 };
+    if inits.len() != wanted {
+        bail!(loc, "'{}' needs {wanted} 'outs' here, not {}", def.name, inits.len());
+    }
     state.result_types = nest::result_types(ctx, &p.body, &inits);
     if let Some(dims) = def.attrs.first() {
         p.expect(dims.name)?;
