@@ -13,12 +13,17 @@ attrs! {
     template Recursive: Node { params: { recId?: DistinctAttr, isRecSelf: BoolAttr = false } }
 
     /// A source file.
-    DiFile = "llvm.di_file" { params: { name: StrAttr, directory: StrAttr }, format: "<$name in $directory>", alias: "di_file" }
+    DiFile = "llvm.di_file" {
+        params: { name: StrAttr, directory: StrAttr },
+        format: "<$name in $directory>",
+        alias: "di_file",
+    }
     /// What one run of a compiler translated.
     DiCompileUnit = "llvm.di_compile_unit": Node {
         params: {
             id: DistinctAttr, sourceLanguage: DwarfLanguage, file: DiFile, producer?: StrAttr, isOptimized: BoolAttr,
-            emissionKind: EmissionKind, nameTableKind: NameTableKind = NameTableKind::Default, splitDebugFilename?: StrAttr,
+            emissionKind: EmissionKind, nameTableKind: NameTableKind = NameTableKind::Default,
+            splitDebugFilename?: StrAttr,
         },
         alias: "di_compile_unit",
     }
@@ -117,8 +122,8 @@ attrs! {
     /// A function's variable or, if `arg` gives its position, parameter.
     DiLocalVariable = "llvm.di_local_variable": Node {
         params: {
-            scope: DiNode, name?: StrAttr, file?: DiFile, line: Unsigned = 0, arg: Unsigned = 0, alignInBits: Unsigned = 0,
-            ty as "type"?: DiNode, flags: DiFlags = 0,
+            scope: DiNode, name?: StrAttr, file?: DiFile, line: Unsigned = 0, arg: Unsigned = 0,
+            alignInBits: Unsigned = 0, ty as "type"?: DiNode, flags: DiFlags = 0,
         },
         alias: "di_local_variable",
     }

@@ -16,7 +16,11 @@ attrs! {
     /// The kinds of overflow that make a result poison.
     OverflowAttr = "llvm.overflow" { params: { value: Overflow }, format: "<$value>", transparent: true }
     /// Which functions keep a frame pointer.
-    FramePointerAttr = "llvm.framePointerKind" { params: { value: FramePointer }, format: "<$value>", transparent: true }
+    FramePointerAttr = "llvm.framePointerKind" {
+        params: { value: FramePointer },
+        format: "<$value>",
+        transparent: true,
+    }
     /// Which unwind tables a function gets.
     UnwindTableAttr = "llvm.uwtableKind" { params: { value: UnwindTable }, format: "<$value>", transparent: true }
 }
@@ -120,21 +124,27 @@ keyword_enum! {
         AvrInterrupt = 84 => "avr_intrcc", AvrBuiltin = 86 => "avr_builtincc", AmdGpuVs = 87 => "amdgpu_vscc",
         AmdGpuGs = 88 => "amdgpu_gscc", AmdGpuCs = 90 => "amdgpu_cscc", AmdGpuKernel = 91 => "amdgpu_kernelcc",
         X86RegCall = 92 => "x86_regcallcc", AmdGpuHs = 93 => "amdgpu_hscc", Msp430Builtin = 94 => "msp430_builtincc",
-        AmdGpuLs = 95 => "amdgpu_lscc", AmdGpuEs = 96 => "amdgpu_escc", AArch64VectorCall = 97 => "aarch64_vectorcallcc",
-        AArch64SveVectorCall = 98 => "aarch64_sve_vectorcallcc", WasmEmscriptenInvoke = 99 => "wasm_emscripten_invokecc",
-        AmdGpuGfx = 100 => "amdgpu_gfxcc", M68kInterrupt = 101 => "m68k_intrcc",
+        AmdGpuLs = 95 => "amdgpu_lscc", AmdGpuEs = 96 => "amdgpu_escc",
+        AArch64VectorCall = 97 => "aarch64_vectorcallcc", AArch64SveVectorCall = 98 => "aarch64_sve_vectorcallcc",
+        WasmEmscriptenInvoke = 99 => "wasm_emscripten_invokecc", AmdGpuGfx = 100 => "amdgpu_gfxcc",
+        M68kInterrupt = 101 => "m68k_intrcc",
     }
 }
 
 keyword_enum! {
-    pub enum TailCall: I64 { None = 0 => "none", Tail = 1 => "tail", MustTail = 2 => "musttail", NoTail = 3 => "notail" }
+    pub enum TailCall: I64 {
+        None = 0 => "none",
+        Tail = 1 => "tail",
+        MustTail = 2 => "musttail",
+        NoTail = 3 => "notail",
+    }
 }
 
 keyword_enum! {
     /// Which of several definitions of one comdat the linker keeps.
     pub enum ComdatKind: I64 {
-        Any = 0 => "any", ExactMatch = 1 => "exactmatch", Largest = 2 => "largest", NoDeduplicate = 3 => "nodeduplicate",
-        SameSize = 4 => "samesize",
+        Any = 0 => "any", ExactMatch = 1 => "exactmatch", Largest = 2 => "largest",
+        NoDeduplicate = 3 => "nodeduplicate", SameSize = 4 => "samesize",
     }
 }
 
@@ -160,8 +170,8 @@ keyword_enum! {
 
 keyword_enum! {
     pub enum RoundingMode: I64 {
-        TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward", Downward = 3 => "downward",
-        ToNearestAway = 4 => "tonearestaway", Dynamic = 7 => "dynamic",
+        TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward",
+        Downward = 3 => "downward", ToNearestAway = 4 => "tonearestaway", Dynamic = 7 => "dynamic",
     }
 }
 
@@ -179,5 +189,9 @@ keyword_enum! {
 }
 
 keyword_enum! {
-    pub enum ProfileFormat: I64 { Sample = 0 => "SampleProfile", Instr = 1 => "InstrProf", CsInstr = 2 => "CSInstrProf" }
+    pub enum ProfileFormat: I64 {
+        Sample = 0 => "SampleProfile",
+        Instr = 1 => "InstrProf",
+        CsInstr = 2 => "CSInstrProf",
+    }
 }

@@ -19,7 +19,11 @@ attrs! {
         alias: "loop_vectorize",
     }
     /// How many iterations to interleave.
-    LoopInterleave = "llvm.loop_interleave" { params: { count: IntAttr }, format: "<%struct()>", alias: "loop_interleave" }
+    LoopInterleave = "llvm.loop_interleave" {
+        params: { count: IntAttr },
+        format: "<%struct()>",
+        alias: "loop_interleave",
+    }
     /// Whether and how far to unroll a loop.
     LoopUnroll = "llvm.loop_unroll": Hints {
         params: {
@@ -51,7 +55,11 @@ attrs! {
     /// How many iterations have been peeled off a loop.
     LoopPeeled = "llvm.loop_peeled" { params: { count?: IntAttr }, format: "<%struct()>", alias: "loop_peeled" }
     /// Whether to copy a loop for a condition that is invariant on some paths only.
-    LoopUnswitch = "llvm.loop_unswitch" { params: { partialDisable?: BoolAttr }, format: "<%struct()>", alias: "loop_unswitch" }
+    LoopUnswitch = "llvm.loop_unswitch" {
+        params: { partialDisable?: BoolAttr },
+        format: "<%struct()>",
+        alias: "loop_unswitch",
+    }
 
     /// All that is said about one loop.
     LoopAnnotation = "llvm.loop_annotation" {
@@ -67,4 +75,5 @@ attrs! {
 }
 
 attr_value!(pub LocationAttr: Loc = "a location",
-    |ctx, attr| matches!(attr.kind(ctx), AttrKind::Location(_)).then(|| Loc::from_attr(attr)), |value| value.to_attr(ctx));
+    |ctx, attr| matches!(attr.kind(ctx), AttrKind::Location(_)).then(|| Loc::from_attr(attr)),
+    |value| value.to_attr(ctx));

@@ -40,7 +40,10 @@ attrs! {
     }
 
     /// The type that an OpenCL kernel mostly computes with.
-    VecTypeHint = "llvm.vec_type_hint" { params: { hint: TypeAttr, is_signed: BoolAttr = false }, format: "<%struct()>" }
+    VecTypeHint = "llvm.vec_type_hint" {
+        params: { hint: TypeAttr, is_signed: BoolAttr = false },
+        format: "<%struct()>",
+    }
 
     /// The values that an integer can have: from `lower` up to but not including `upper`, wrapping round.
     ConstantRange = "llvm.constant_range" {

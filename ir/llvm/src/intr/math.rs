@@ -17,8 +17,17 @@ ops! {
     template Int1: OnFirst + Unary { operands: { a: INTS } }
     template Int2: OnFirst + Binary { operands: { a: INTS, b = same(a) } }
     template Int3: OnFirst + Ternary { operands: { a: INTS, b = same(a), c = same(a) } }
-    template Checked: OnFirst { operands: { a: INTS, b = same(a) }, results: { res: STRUCT }, verify: verify::intrinsics::checked }
-    template Converting { results: { res: INTS }, traits: [PURE], interfaces: [Intrinsic::ON_BOTH], verify: verify_lanes }
+    template Checked: OnFirst {
+        operands: { a: INTS, b = same(a) },
+        results: { res: STRUCT },
+        verify: verify::intrinsics::checked,
+    }
+    template Converting {
+        results: { res: INTS },
+        traits: [PURE],
+        interfaces: [Intrinsic::ON_BOTH],
+        verify: verify_lanes,
+    }
     template Rounding: Unary + Converting { operands: { a: FLOATS } }
     template ThreeWay: Binary + Converting { operands: { a: INTS, b = same(a) }, verify: verify::intrinsics::three_way }
     template Scaling: Fast + Binary {

@@ -22,11 +22,15 @@ ops! {
     /// Copies bytes between places that may overlap.
     Memmove = "llvm.intr.memmove": Copying + Length + Bulk { interfaces: [COPY.with(&["isVolatile"])] }
     /// `memcpy` that never calls a function.
-    MemcpyInline = "llvm.intr.memcpy.inline": Copying + FixedLength + Bulk { interfaces: [COPY.with(&["len", "isVolatile"])] }
+    MemcpyInline = "llvm.intr.memcpy.inline": Copying + FixedLength + Bulk {
+        interfaces: [COPY.with(&["len", "isVolatile"])],
+    }
     /// Fills memory with a byte.
     Memset = "llvm.intr.memset": Filling + Length + Bulk { interfaces: [FILL.with(&["isVolatile"])] }
     /// `memset` that never calls a function.
-    MemsetInline = "llvm.intr.memset.inline": Filling + FixedLength + Bulk { interfaces: [FILL.with(&["len", "isVolatile"])] }
+    MemsetInline = "llvm.intr.memset.inline": Filling + FixedLength + Bulk {
+        interfaces: [FILL.with(&["len", "isVolatile"])],
+    }
     /// Hints that memory will soon be used.
     Prefetch = "llvm.intr.prefetch" {
         operands: { addr: POINTER },
@@ -97,7 +101,11 @@ ops! {
         format: " $matrix, $data, <stride = $stride>%attrs : %type(matrix) to %type(data) stride %type(stride)",
     }
 
-    template OnPointer { operands: { ptr: POINTER }, interfaces: [Intrinsic::ON_FIRST], format: " $ptr%attrs : %type(ptr)" }
+    template OnPointer {
+        operands: { ptr: POINTER },
+        interfaces: [Intrinsic::ON_FIRST],
+        format: " $ptr%attrs : %type(ptr)",
+    }
     template Lifetime: OnPointer { attrs: { size?: I64Attr }, format: "{ $size,} $ptr%attrs : %type(ptr)" }
 
     /// A stack slot is in use from here. MLIR 16 gives its size.

@@ -1,4 +1,5 @@
-//! LLVM's intrinsics. All but those for debuggers have the [`Intrinsic`] interface, which says how it is a call in LLVM IR.
+//! LLVM's intrinsics. All but those for debuggers have the [`Intrinsic`] interface, which says how it is a call
+//! in LLVM IR.
 
 pub(crate) mod debug;
 pub(crate) mod math;

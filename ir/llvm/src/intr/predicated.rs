@@ -132,7 +132,9 @@ ops! {
     /// Reads the active lanes.
     VpLoad = "llvm.intr.vp.load": Address + Masked { results: { res: LANES }, interfaces: [Intrinsic::ON_BOTH] }
     /// Writes the active lanes.
-    VpStore = "llvm.intr.vp.store": Stored + Address + Masked { interfaces: [Intrinsic::on(&[Argument(0), Argument(1)])] }
+    VpStore = "llvm.intr.vp.store": Stored + Address + Masked {
+        interfaces: [Intrinsic::on(&[Argument(0), Argument(1)])],
+    }
     /// Reads the active lanes from places `stride` bytes apart.
     VpStridedLoad = "llvm.intr.experimental.vp.strided.load": Strided + Masked {
         results: { res: LANES },

@@ -27,10 +27,17 @@ ops! {
         verify: verify_bundles,
     }
 
-    template Expecting { operands: { val: SIGNLESS_INT, expected = same(val) }, results: { res = same(val) }, traits: [PURE] }
+    template Expecting {
+        operands: { val: SIGNLESS_INT, expected = same(val) },
+        results: { res = same(val) },
+        traits: [PURE],
+    }
 
     /// Its first operand, which is likely to equal the second.
-    Expect = "llvm.intr.expect": Expecting { interfaces: [Intrinsic::ON_FIRST], format: " $val, $expected%attrs : %type(val)" }
+    Expect = "llvm.intr.expect": Expecting {
+        interfaces: [Intrinsic::ON_FIRST],
+        format: " $val, $expected%attrs : %type(val)",
+    }
     /// Its first operand, which equals the second with some probability.
     ExpectWithProbability = "llvm.intr.expect.with.probability": Expecting {
         attrs: { prob: F64Attr },
@@ -126,7 +133,10 @@ ops! {
         format: " $id, $handle%attrs : %fn_type(id, handle -> res)",
     }
     /// Resumes a suspended coroutine.
-    CoroResume = "llvm.intr.coro.resume": Plain { operands: { handle: POINTER }, format: " $handle%attrs : %type(handle)" }
+    CoroResume = "llvm.intr.coro.resume": Plain {
+        operands: { handle: POINTER },
+        format: " $handle%attrs : %type(handle)",
+    }
     /// A coroutine's promise from its handle or, if `from` is true, the other way round.
     CoroPromise = "llvm.intr.coro.promise": Coroutine {
         operands: { handle: POINTER, align = Type::I32, from = Type::I1 },

@@ -110,7 +110,8 @@ ops! {
         attrs: { lhs_rows: I32Attr, lhs_columns: I32Attr, rhs_columns: I32Attr },
         traits: [PURE],
         interfaces: [
-            Intrinsic::on(&[Overload::Result, Argument(0), Argument(1)]).with(&["lhs_rows", "lhs_columns", "rhs_columns"]),
+            Intrinsic::on(&[Overload::Result, Argument(0), Argument(1)])
+                .with(&["lhs_rows", "lhs_columns", "rhs_columns"]),
         ],
         format: " $lhs, $rhs%attrs : %fn_type(lhs, rhs -> res)",
     }

@@ -93,7 +93,10 @@ ops! {
     }
 
     template Cast { traits: [PURE], format: " $arg%attrs : %type(arg) to %type(res)" }
-    template NonNegative: Cast { attrs: { nonNeg: Flag }, format: "{ nneg$nonNeg} $arg%attrs : %type(arg) to %type(res)" }
+    template NonNegative: Cast {
+        attrs: { nonNeg: Flag },
+        format: "{ nneg$nonNeg} $arg%attrs : %type(arg) to %type(res)",
+    }
     template Lanewise { verify: verify_lanes }
     template IntToInt: Lanewise { operands: { arg: INTS }, results: { res: INTS } }
     template FloatToFloat: Lanewise { operands: { arg: FLOATS }, results: { res: FLOATS } }

@@ -27,8 +27,8 @@ ops! {
             tail_call as "TailCallKind": BareTailCall = TailCall::None,
             fastmathFlags: FastMathAttr = FastMath::NONE,
             memory_effects?: MemoryEffects,
-            convergent: Flag, no_unwind: Flag, will_return: Flag, no_inline: Flag, always_inline: Flag, inline_hint: Flag,
-            access_groups?: ArrayOf<AccessGroup>, alias_scopes?: ArrayOf<AliasScope>,
+            convergent: Flag, no_unwind: Flag, will_return: Flag, no_inline: Flag, always_inline: Flag,
+            inline_hint: Flag, access_groups?: ArrayOf<AccessGroup>, alias_scopes?: ArrayOf<AliasScope>,
             noalias_scopes?: ArrayOf<AliasScope>, tbaa?: ArrayOf<TbaaTag>,
         },
         format: "{ $cconv}{ $tail_call} %CALLEE(callee, callee_operands){ vararg($var_callee_type)}\

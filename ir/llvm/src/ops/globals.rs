@@ -29,7 +29,7 @@ ops! {
                  %GLOBAL_TAIL(global_type, initializer, attrs)",
         verify: verify::globals::global,
         verify_regions: verify::globals::initializer,
-        verify_symbols: verify::globals::global_symbols,
+        verify_symbols: verify::globals::comdat_reference,
     }
 
     /// Another name for the address that its region returns.
@@ -39,7 +39,6 @@ ops! {
         format: " %LINKAGE(linkage)%any_order({ $visibility}{ thread_local$thread_local}{ $unnamed_addr}) \
                  $sym_name%attrs : $alias_type $initializer",
         verify_regions: verify::globals::alias,
-        verify_symbols: verify::globals::in_module,
     }
 
     /// A function whose address another function gives when the program is loaded.
@@ -81,10 +80,18 @@ ops! {
     }
 
     /// Arguments for the linker.
-    LinkerOptions = "llvm.linker_options" { attrs: { options: ArrayOf<StrAttr> }, format: " $options%attrs", verify_symbols: verify::globals::in_module }
+    LinkerOptions = "llvm.linker_options" {
+        attrs: { options: ArrayOf<StrAttr> },
+        format: " $options%attrs",
+        verify: verify::globals::in_module,
+    }
 
     /// Settings of the whole module.
-    ModuleFlags = "llvm.module_flags" { attrs: { flags: ArrayOf<ModuleFlag> }, format: " $flags%attrs", verify_symbols: verify::globals::in_module }
+    ModuleFlags = "llvm.module_flags" {
+        attrs: { flags: ArrayOf<ModuleFlag> },
+        format: " $flags%attrs",
+        verify: verify::globals::in_module,
+    }
 }
 
 /// The linkage of a function, a global, an alias or an ifunc.

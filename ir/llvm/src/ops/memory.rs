@@ -65,7 +65,8 @@ ops! {
         operands: { ptr: POINTER, val: LLVM },
         results: { res = same(val) },
         attrs: { bin_op: AtomicBinOp, ordering: AtomicOrdering },
-        format: "{ volatile$volatile} $bin_op $ptr, $val{ syncscope($syncscope)} $ordering%attrs : %EXCHANGED(ptr, val)",
+        format: "{ volatile$volatile} $bin_op $ptr, $val{ syncscope($syncscope)} $ordering%attrs : \
+                 %EXCHANGED(ptr, val)",
         verify: verify::memory::atomic_rmw,
     }
 

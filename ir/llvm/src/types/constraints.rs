@@ -120,7 +120,9 @@ constraints! {
     LLVM = "a type that LLVM has", is_compatible_outer;
     VALUE = "a type that LLVM has values of", |ctx, ty| is_compatible_outer(ctx, ty) && is_value(ctx, ty);
     SIZED = "a type that LLVM can keep in memory", |ctx, ty| {
-        is_compatible_outer(ctx, ty) && is_field(ctx, ty) && StructType::cast(ctx, ty).is_none_or(|ty| !ty.is_opaque(ctx))
+        is_compatible_outer(ctx, ty)
+            && is_field(ctx, ty)
+            && StructType::cast(ctx, ty).is_none_or(|ty| !ty.is_opaque(ctx))
             && TargetType::cast(ctx, ty).is_none_or(|ty| ty.is_storable(ctx))
     };
     AGGREGATE = "an LLVM struct or array", |ctx, ty| is_any(ctx, ty, &[StructType::def(), ArrayType::def()]);
@@ -132,7 +134,7 @@ constraints! {
     POINTER = "an LLVM pointer", is_pointer;
     POINTERS = "an LLVM pointer or a vector of them", |ctx, ty| is_pointer(ctx, scalar(ctx, ty));
     BOOLS = "i1 or a vector of it", |ctx, ty| scalar(ctx, ty) == Type::I1;
-    INTS = "a signless integer or a vector of them", |ctx, ty| ty.is_signless_int(ctx) || scalar(ctx, ty).is_signless_int(ctx);
+    INTS = "a signless integer or a vector of them", |ctx, ty| scalar(ctx, ty).is_signless_int(ctx);
     FLOATS = "a float that LLVM has, or a vector of them", |ctx, ty| is_compatible_float(ctx, scalar(ctx, ty));
     ONE_FLOAT = "a float that LLVM has", is_compatible_float;
     COMPARABLE = "a signless integer or a pointer, or a vector of them", |ctx, ty| {

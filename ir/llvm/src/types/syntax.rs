@@ -16,7 +16,9 @@ attr_value!(pub Nested: Type = "a type", |ctx, attr| attr.as_type(ctx), |value| 
     }
 );
 
-attr_value!(pub Count: u64 = "a count", |ctx, attr| attr.as_int(ctx)?.to_u64(), |value| ctx.int(Type::I64, value as i64),
+attr_value!(pub Count: u64 = "a count",
+    |ctx, attr| attr.as_int(ctx)?.to_u64(), |value| ctx.int(Type::I64, value as i64),
+
     fn parse(p: &mut Parser<'_>) -> Result<Attr> {
         let count = p.dimension()?;
         p.dimension_separator()?;

@@ -6,14 +6,9 @@ use super::{check_type, constants, referenced};
 use crate::ops::prelude::*;
 use crate::*;
 
-/// An isolated op cannot see what is around it, so this runs with the checks of symbols.
-pub(crate) fn in_module(ctx: &Context, body: &Body, op: Op, symbols: &Symbols<'_>) -> Result<()> {
-    let is_symbol_here = |name| symbols.get(name).is_some_and(|found| symbols.body().loc(found) == body.loc(op));
-    let is_placed = match terrace_ir::symbol_name(ctx, body, op) {
-        Some(name) => is_symbol_here(name),
-        None => std::ptr::eq(body, symbols.body()) && body.parent_op(op) == Some(symbols.table_op()),
-    };
-    ensure!(is_placed, body, op, "must stand directly in a module");
+pub(crate) fn in_module(_: &Context, body: &Body, op: Op) -> Result<()> {
+    let is_placed = body.parent_op(op).is_none_or(|parent| body.has_trait(parent, Traits::SYMBOL_TABLE));
+    ensure!(is_placed, body, op, "must stand directly inside a module");
     Ok(())
 }
 
@@ -22,10 +17,6 @@ pub(crate) fn comdat_reference(ctx: &Context, body: &Body, op: Op, symbols: &Sym
     let is_selector = symbols.resolve(reference).is_some_and(|(body, op)| body.is::<ComdatSelector>(op));
     ensure!(is_selector, body, op, "needs {} to be an 'llvm.comdat_selector'", reference.display(ctx));
     Ok(())
-}
-
-pub(crate) fn global_symbols(ctx: &Context, body: &Body, op: Op, symbols: &Symbols<'_>) -> Result<()> {
-    in_module(ctx, body, op, symbols).and_then(|()| comdat_reference(ctx, body, op, symbols))
 }
 
 fn is_zero(ctx: &Context, value: Attr) -> bool {
@@ -139,7 +130,6 @@ pub(super) fn aliased_function(ctx: &Context, symbols: &Symbols<'_>, symbol: Op)
 }
 
 pub(crate) fn ifunc(ctx: &Context, body: &Body, op: IFunc, symbols: &Symbols<'_>) -> Result<()> {
-    in_module(ctx, body, op.0, symbols)?;
     check_linkage(body, op.0, op.linkage(ctx, body))?;
     let (module, resolver) = (symbols.body(), referenced(ctx, body, op.0, op.resolver(ctx, body), symbols)?);
     let resolver = aliased_function(ctx, symbols, resolver).filter(|function| !is_declaration(module, function.0));
