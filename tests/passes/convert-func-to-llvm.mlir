@@ -45,6 +45,8 @@ func.func @apply(%f: (index) -> index, %x: index) -> ((index) -> index) {
 //>   }
 //> }
 // -----
+func.func private @list(!llvm.struct<"node", (index, ptr<struct<"node">>)>)
+// -----
 // A type with no LLVM form leaves its function alone.
 func.func @tensors(%t: tensor<2xf32>) -> tensor<2xf32> {
   return %t : tensor<2xf32>

@@ -124,6 +124,8 @@ fn build_and_load(
     let mut command = Command::new(clang.path());
     command.args(["-shared", "-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
     command.arg(if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" });
+    // LLVM lowers the matrix intrinsics only on request.
+    command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
     // A helper that nothing defines must fail here, and not end the process when it is first called.
     command.args((!cfg!(target_vendor = "apple")).then_some("-Wl,--no-undefined"));
     find::run(command.arg(&source).arg("-o").arg(&library).arg("-lm"))?;

@@ -1,5 +1,7 @@
 //! The one converter of types to the LLVM dialect.
 
+use std::cell::RefCell;
+
 use terrace_dialect_llvm::{self as llvm, ArrayType, DataLayout, FuncType, PointerType, StructType};
 use terrace_ir::{Context, DYNAMIC, MemRefType, Type, TypeKind, VectorType};
 
@@ -117,9 +119,29 @@ impl LlvmTypes {
             let (result, params) = (self.one(ctx, function.result(ctx))?, self.all(ctx, function.params(ctx))?);
             Some(FuncType::get(ctx, result, &params, function.is_variadic(ctx)))
         } else {
-            let record = StructType::cast(ctx, ty)?;
-            Some(StructType::get(ctx, None, Some(&self.all(ctx, record.literal_fields(ctx)?)?), record.is_packed(ctx)))
+            self.record(ctx, StructType::cast(ctx, ty)?)
         }
+    }
+
+    /// An identified struct becomes another, `_Converted.name`, which must not exist yet with other fields.
+    fn record(&self, ctx: &Context, record: StructType) -> Option<Type> {
+        thread_local! {
+            /// The identified structs whose fields are being converted; a recursive one meets itself there.
+            static OPEN: RefCell<Vec<StructType>> = const { RefCell::new(Vec::new()) };
+        }
+        let (fields, packed) = (record.fields(ctx), record.is_packed(ctx));
+        let Some(name) = record.name(ctx) else {
+            return Some(StructType::get(ctx, None, Some(&self.all(ctx, fields)?), packed));
+        };
+        let converted =
+            StructType::identified(ctx, ctx.name_from_bytes(&[b"_Converted.", name.as_bytes(ctx)].concat()));
+        if OPEN.with_borrow(|open| open.contains(&record)) {
+            return Some(converted.0);
+        }
+        OPEN.with_borrow_mut(|open| open.push(record));
+        let fields = self.all(ctx, fields);
+        OPEN.with_borrow_mut(Vec::pop);
+        converted.set_body(ctx, &fields?, packed).then_some(converted.0)
     }
 
     /// Arrays of one-dimensional vectors.

@@ -80,8 +80,6 @@ llvm.func @main() {
 
 // -----
 
-// TEST: run --backend cranelift
-
 // Matrices are column-major.
 !six = vector<6xf32>
 llvm.func @main() {
