@@ -46,6 +46,9 @@ func.func @apply(%f: (index) -> index, %x: index) -> ((index) -> index) {
 //> }
 // -----
 func.func private @list(!llvm.struct<"node", (index, ptr<struct<"node">>)>)
+//> module {
+//>   llvm.func @list(!llvm.struct<"_Converted.node", (i64, ptr<struct<"_Converted.node">>)>) attributes {sym_visibility = "private"}
+//> }
 // -----
 // A type with no LLVM form leaves its function alone.
 func.func @tensors(%t: tensor<2xf32>) -> tensor<2xf32> {
