@@ -156,3 +156,29 @@ fn the_examples_print_what_they_say() {
         assert_eq!(terrace(&["run"], &text).output(), expected);
     }
 }
+
+#[test]
+fn symbols_come_from_shared_libraries() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libtriple.so");
+    let mut compiler = Command::new(terrace::llvm_text::Clang::find().unwrap().path());
+    finish(compiler.args(["-shared", "-fPIC", "-xc", "-", "-o"]).arg(&library), "int triple(int x) { return 3 * x; }")
+        .output();
+    let program = "func.func private @triple(i32) -> i32
+func.func private @never_used()
+func.func @main() -> i32 {
+  %five = arith.constant 5 : i32
+  %result = call @triple(%five) : (i32) -> i32
+  return %result : i32
+}";
+    for backend in ["--backend=cranelift", "--backend=llvm"] {
+        assert_eq!(
+            terrace(&["run", backend, &format!("-shared-libs={}", library.display())], program).output(),
+            "15\n"
+        );
+        let unresolved = terrace(&["run", backend], program);
+        unresolved.fails(1, "<stdin>:5:13: error");
+        unresolved.fails(1, "triple");
+    }
+    terrace(&["run", "-shared-libs=/nowhere/libother.so"], program).fails(1, "libother.so");
+}
