@@ -46,6 +46,8 @@ impl Lowering {
 /// The steps before `convert-to-llvm`, in order.
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
+    Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
     Lowering::new("convert-elementwise-to-linalg", &["tensor"], &["linalg.generic"]),
     Lowering::new(BUFFERIZE, &["tensor", "bufferization"], BUFFER_OPS),

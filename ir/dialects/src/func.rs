@@ -79,7 +79,7 @@ ops! {
     }
 }
 
-fn signature_of(ctx: &Context, ty: Type) -> Signature<'_> {
+pub(crate) fn signature_of(ctx: &Context, ty: Type) -> Signature<'_> {
     ty.as_function(ctx).map_or((&[], &[]), |FunctionType { inputs, results }| (inputs, results))
 }
 
@@ -105,7 +105,7 @@ impl Func {
     }
 }
 
-fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+pub(crate) fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let ctx = p.ctx;
     if let Some(visibility) = ["private", "public", "nested"].into_iter().find(|word| p.eat(word)) {
         state.set_attr(ctx, "sym_visibility", ctx.string(visibility));
@@ -123,7 +123,9 @@ fn parse_func(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     function::parse_body(p, state, &signature)
 }
 
-fn print_func(p: &mut Printer<'_>, body: &Body, op: Func) {
+/// Prints a `func.func`, or another op whose first three attributes are the same.
+pub(crate) fn print_func(p: &mut Printer<'_>, body: &Body, op: Op) {
+    let op = Func(op);
     let ctx = p.ctx;
     p.write(" ");
     if let Some(visibility) = op.sym_visibility(ctx, body) {
@@ -147,10 +149,13 @@ const CALLEE_TYPE: Directive = Directive {
     print: |p, body, op, _| p.ty(body.type_of(CallIndirect(op).callee(body))),
 };
 
-fn verify_func(ctx: &Context, body: &Body, op: Func) -> Result<()> {
+pub(crate) fn verify_func(ctx: &Context, body: &Body, op: Op) -> Result<()> {
+    let op = Func(op);
     let is_public = op.sym_visibility(ctx, body).is_none_or(|visibility| visibility.as_str(ctx) == "public");
     if is_public && function::is_declaration(body, op.0) {
-        return Err(body.error(op, "has no body, so it cannot be public").with_help("write 'func.func private'"));
+        return Err(body
+            .error(op, "has no body, so it cannot be public")
+            .with_help(format!("write '{} private'", body.name(ctx, op.0))));
     }
     Ok(())
 }

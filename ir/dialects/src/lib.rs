@@ -13,6 +13,7 @@ pub mod memref;
 pub mod mixed;
 pub mod reassociation;
 pub mod scf;
+pub mod shape;
 mod shaped;
 pub mod slice;
 pub mod tensor;
@@ -33,6 +34,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&linalg::DIALECT);
     ctx.register(&math::DIALECT);
     ctx.register(&scf::DIALECT);
+    ctx.register(&shape::DIALECT);
     ctx.register(&tensor::DIALECT);
     ctx.register(&ub::DIALECT);
     ctx.register(&vector::DIALECT);

@@ -5,6 +5,7 @@ pub(crate) mod arithmetic;
 pub(crate) mod linalg;
 pub(crate) mod parallel_runtime;
 pub(crate) mod scf_to_cf;
+pub(crate) mod shape;
 
 use terrace_ir::Dims;
 
