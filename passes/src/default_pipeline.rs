@@ -46,6 +46,7 @@ impl Lowering {
 /// The steps before `convert-to-llvm`, in order.
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
     Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
@@ -63,6 +64,21 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
+];
+
+/// The affine ops that become more than arithmetic. They go first, so that no other step has to keep their rules for
+/// dimensions and symbols.
+const STRUCTURED_AFFINE: &[&str] = &[
+    "affine.for",
+    "affine.if",
+    "affine.parallel",
+    "affine.load",
+    "affine.store",
+    "affine.vector_load",
+    "affine.vector_store",
+    "affine.prefetch",
+    "affine.dma_start",
+    "affine.dma_wait",
 ];
 
 /// The linalg ops that are not one loop nest.

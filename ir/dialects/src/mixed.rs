@@ -131,14 +131,25 @@ pub fn print(p: &mut Printer<'_>, open: &str, close: &str, statics: &[i64], valu
 
 /// `%MIXED_LIST(operands, array)` in a format: the list in square brackets.
 pub const MIXED_LIST: Directive = Directive {
-    parse: |p, fields, members| {
-        let (statics, operands) = parse(p, "[", "]")?;
-        operands.into_iter().for_each(|operand| fields.add_operand(members[0], operand));
-        fields.state.set_property(p.ctx, members[1].index(), I64Array::encode(p.ctx, &statics));
-        Ok(())
-    },
-    print: |p, body, op, members| {
-        let statics = body.property(op, members[1].index()).and_then(|array| I64Array::decode(p.ctx, array));
-        print(p, "[", "]", statics.unwrap_or_default(), body.operand_group(op, members[0].index()));
-    },
+    parse: |p, fields, members| parse_fields(p, fields, members, "[", "]"),
+    print: |p, body, op, members| print_fields(p, body, op, members, "[", "]"),
 };
+
+/// Reads a list into a directive's two members: the operands and the array.
+pub(crate) fn parse_fields(
+    p: &mut Parser<'_>,
+    fields: &mut ParsedFields<'_>,
+    members: &[Field],
+    open: &str,
+    close: &str,
+) -> Result<()> {
+    let (statics, operands) = parse(p, open, close)?;
+    operands.into_iter().for_each(|operand| fields.add_operand(members[0], operand));
+    fields.state.set_property(p.ctx, members[1].index(), I64Array::encode(p.ctx, &statics));
+    Ok(())
+}
+
+pub(crate) fn print_fields(p: &mut Printer<'_>, body: &Body, op: Op, members: &[Field], open: &str, close: &str) {
+    let statics = body.property(op, members[1].index()).and_then(|array| I64Array::decode(p.ctx, array));
+    print(p, open, close, statics.unwrap_or_default(), body.operand_group(op, members[0].index()));
+}

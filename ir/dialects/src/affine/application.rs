@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use terrace_ir::affine::{AffineExpr, AffineMap};
 use terrace_ir::decl::prelude::*;
 
+use super::operands::is_only_dim;
 use super::{Apply, is_valid_symbol};
 use crate::mixed::Extent;
 
@@ -89,9 +90,29 @@ impl Application {
         }
     }
 
-    /// Makes symbols of the dimensions that may be, moves constants into the map, and drops repeated and unused
-    /// operands.
+    /// Turns the chosen symbols into dimensions, after those that there are, if the results then stay affine.
+    fn demote(&mut self, chosen: impl Fn(Value) -> bool) {
+        let mut dims = self.dims.clone();
+        let input = |(index, &value): (u32, &Value)| {
+            if !chosen(value) {
+                return AffineExpr::Symbol(index);
+            }
+            dims.push(value);
+            AffineExpr::Dim(dims.len() as u32 - 1)
+        };
+        let symbols: SmallVec<[_; 4]> = (0..).zip(&self.symbols).map(input).collect();
+        if dims.len() > self.dims.len() {
+            let results: Vec<_> = self.results.iter().map(|result| result.substitute(&[], &symbols)).collect();
+            if results.iter().all(AffineExpr::is_well_formed) {
+                (self.results, self.dims) = (results, dims);
+            }
+        }
+    }
+
+    /// Makes dimensions of the symbols that must be and symbols of the dimensions that may be, moves constants into the
+    /// map, and drops repeated and unused operands.
     pub fn canonicalize(&mut self, ctx: &Context, body: &Body) {
+        self.demote(|value| is_only_dim(ctx, body, value));
         self.promote(|value| is_valid_symbol(ctx, body, value));
         let used = self.used();
         let (used_dims, used_symbols) = used.split_at(self.dims.len());

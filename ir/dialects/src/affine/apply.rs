@@ -4,6 +4,8 @@ use terrace_ir::affine::AffineExpr;
 use terrace_ir::decl::prelude::*;
 
 use super::DIALECT;
+use super::operands::is_only_dim;
+use super::syntax::{parse_inputs, print_inputs};
 
 ops! {
     template Evaluation {
@@ -28,25 +30,11 @@ ops! {
 /// `(dimensions)[symbols]`, for an op whose first attribute is their map.
 const MAP_OPERANDS: Directive = Directive {
     parse: |p, fields, members| {
-        let dims = p.operand_list("(", ")")?;
-        let symbols = if p.at("[") { p.operand_list("[", "]")? } else { Default::default() };
-        if let Some(map) = fields.state.properties[0].and_then(|map| map.as_affine_map(p.ctx))
-            && dims.len() != map.dims as usize
-        {
-            let (name, wanted) = (fields.state.def.name, plural(map.dims as usize, "dimension"));
-            let message = format!("'{name}' has a map of {wanted}, but is given {} in parentheses", dims.len());
-            return Err(Diagnostic::error(fields.state.loc, message));
-        }
-        dims.into_iter().chain(symbols).for_each(|operand| fields.add_operand(members[0], operand));
+        let dims = fields.state.properties[0].and_then(|map| map.as_affine_map(p.ctx)).map(|map| map.dims);
+        parse_inputs(p, fields.state, dims)?.into_iter().for_each(|operand| fields.add_operand(members[0], operand));
         Ok(())
     },
-    print: |p, body, op, _| {
-        let (dims, symbols) = body.operands(op).split_at(Apply(op).map(p.ctx, body).dims as usize);
-        p.list("(", dims.iter().copied(), ")", Printer::value);
-        if !symbols.is_empty() {
-            p.list("[", symbols.iter().copied(), "]", Printer::value);
-        }
-    },
+    print: |p, body, op, _| print_inputs(p, Apply(op).map(p.ctx, body).dims, body.operands(op)),
 };
 
 fn verify_evaluation(ctx: &Context, body: &Body, op: Op) -> Result<()> {
@@ -59,6 +47,9 @@ fn verify_evaluation(ctx: &Context, body: &Body, op: Op) -> Result<()> {
 fn verify_apply(ctx: &Context, body: &Body, op: Apply) -> Result<()> {
     let count = op.map(ctx, body).results.len();
     ensure!(count == 1, body, op, "needs a map with one result, not {count}");
+    let symbols = &op.operands(body)[op.map(ctx, body).dims as usize..];
+    let varies = symbols.iter().any(|&symbol| is_only_dim(ctx, body, symbol));
+    ensure!(!varies, body, op, "has a symbol that changes with an affine loop; it must be a dimension");
     Ok(())
 }
 

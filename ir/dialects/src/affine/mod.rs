@@ -1,15 +1,28 @@
-//! The `affine` dialect: index arithmetic as affine maps.
+//! The `affine` dialect: index arithmetic as affine maps, and the loops, conditions and accesses built on them.
 
+mod access;
 mod application;
 mod apply;
+mod basis;
+mod control;
+mod control_syntax;
+mod dma;
 mod operands;
+mod syntax;
 
+pub use access::{Load, Prefetch, Store, VectorLoad, VectorStore};
 pub use application::Application;
 pub use apply::{Apply, Max, Min};
-pub use operands::is_valid_symbol;
+pub use basis::{DelinearizeIndex, LinearizeIndex};
+pub use control::{For, If, Parallel, Yield};
+pub use dma::{DmaStart, DmaWait, Element};
+pub use operands::{is_valid_dim, is_valid_symbol};
 use terrace_ir::decl::Dialect;
 
 use crate::arith;
 
-pub static DIALECT: Dialect =
-    Dialect { ops: &[apply::OPS], materialize_constant: Some(arith::Constant::materialize), ..Dialect::new("affine") };
+pub static DIALECT: Dialect = Dialect {
+    ops: &[apply::OPS, control::OPS, access::OPS, dma::OPS, basis::OPS],
+    materialize_constant: Some(arith::Constant::materialize),
+    ..Dialect::new("affine")
+};

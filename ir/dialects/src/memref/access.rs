@@ -96,8 +96,8 @@ macro_rules! boolean_words {
     };
 }
 
-const ACCESS: Directive = boolean_words!("read", "write");
-const CACHE: Directive = boolean_words!("instr", "data");
+pub(crate) const ACCESS: Directive = boolean_words!("read", "write");
+pub(crate) const CACHE: Directive = boolean_words!("instr", "data");
 
 /// The memref and the indices of an op whose operands end with them.
 fn accessed(body: &Body, op: Op) -> (Value, &[Value]) {

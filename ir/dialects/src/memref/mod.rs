@@ -1,6 +1,6 @@
 //! The `memref` dialect: allocating, viewing and accessing buffers.
 
-mod access;
+pub(crate) mod access;
 mod allocation;
 mod casts;
 mod dma;

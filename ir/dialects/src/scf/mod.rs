@@ -1,8 +1,8 @@
 //! The `scf` dialect: loops and conditionals whose bodies are regions.
 
 mod build;
-mod syntax;
-mod verify;
+pub(crate) mod syntax;
+pub(crate) mod verify;
 
 use terrace_ir::decl::prelude::*;
 

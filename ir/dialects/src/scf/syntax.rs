@@ -22,7 +22,7 @@ fn parse_assignments(p: &mut Parser<'_>) -> Result<(Names, Names)> {
 }
 
 /// Writes `open`, then `%argument = %value, ...)`, unless there are none.
-fn print_assignments(p: &mut Printer<'_>, open: &str, arguments: &[Value], values: &[Value]) {
+pub(crate) fn print_assignments(p: &mut Printer<'_>, open: &str, arguments: &[Value], values: &[Value]) {
     if !values.is_empty() {
         p.list(open, arguments.iter().zip(values), ")", |p, (&argument, &value)| {
             p.value(argument);
@@ -32,12 +32,12 @@ fn print_assignments(p: &mut Printer<'_>, open: &str, arguments: &[Value], value
     }
 }
 
-fn typed(names: &[OperandRef], types: impl IntoIterator<Item = Type>) -> SmallVec<[Argument; 4]> {
+pub(crate) fn typed(names: &[OperandRef], types: impl IntoIterator<Item = Type>) -> SmallVec<[Argument; 4]> {
     names.iter().zip(types).map(|(&name, ty)| Argument::new(name, ty)).collect()
 }
 
 /// Adds the operands that a loop starts with, one for each type.
-fn add_inits(p: &mut Parser<'_>, state: &mut OpState, inits: &[OperandRef], types: &[Type]) -> Result<()> {
+pub(crate) fn add_inits(p: &mut Parser<'_>, state: &mut OpState, inits: &[OperandRef], types: &[Type]) -> Result<()> {
     if inits.len() != types.len() {
         let (values, types) = (plural(inits.len(), "initial value"), plural(types.len(), "type"));
         bail!(state.loc, "'{}' has {values}, but {types} for them", state.def.name);
@@ -47,21 +47,21 @@ fn add_inits(p: &mut Parser<'_>, state: &mut OpState, inits: &[OperandRef], type
 }
 
 /// Reads `keyword(%argument = %value, ...) -> types` if it is next, and returns the arguments.
-fn parse_carried(p: &mut Parser<'_>, state: &mut OpState, keyword: &str) -> Result<(Names, Names)> {
+pub(crate) fn parse_carried(p: &mut Parser<'_>, state: &mut OpState, keyword: &str) -> Result<(Names, Names)> {
     let Some(assignments) = p.after(keyword, parse_assignments)? else { return Ok(Default::default()) };
     state.result_types.extend(p.optional_arrow_types()?);
     Ok(assignments)
 }
 
 /// Writes ` -> (types)`, with the parentheses even for one, unless the op has no results.
-fn print_result_list(p: &mut Printer<'_>, body: &Body, op: Op) {
+pub(crate) fn print_result_list(p: &mut Printer<'_>, body: &Body, op: Op) {
     if !body.results(op).is_empty() {
         p.list(" -> (", body.results(op), ")", |p, result| p.ty(body.type_of(result)));
     }
 }
 
 /// Writes a region whose terminator is shown only if the op has results.
-fn print_body(p: &mut Printer<'_>, body: &Body, op: Op, region: Region) {
+pub(crate) fn print_body(p: &mut Printer<'_>, body: &Body, op: Op, region: Region) {
     p.region(body, region, RegionStyle::NO_ARGUMENTS.with_terminator(!body.results(op).is_empty()));
 }
 
@@ -105,6 +105,11 @@ pub(super) fn print_for(p: &mut Printer<'_>, body: &Body, op: For) {
 pub(super) fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     let condition = p.operand()?;
     state.add_operands(&[p.resolve(condition, Type::I1)?]);
+    parse_branches(p, state)
+}
+
+/// Reads all that follows the condition of a conditional.
+pub(crate) fn parse_branches(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
     state.result_types.extend(p.optional_arrow_types()?);
     p.terminated_region(state, &[])?;
     if p.eat("else") {
@@ -118,13 +123,17 @@ pub(super) fn print_if(p: &mut Printer<'_>, body: &Body, op: If) {
     p.write(" ");
     p.value(op.condition(body));
     print_result_list(p, body, op.0);
-    p.write(" ");
-    print_body(p, body, op.0, op.then_region(body));
-    if body.entry_block(op.else_region(body)).is_some() {
-        p.write(" else ");
-        print_body(p, body, op.0, op.else_region(body));
-    }
+    print_branches(p, body, op.0);
     p.attr_dict(body, op, &[]);
+}
+
+pub(crate) fn print_branches(p: &mut Printer<'_>, body: &Body, op: Op) {
+    for (word, &region) in [" ", " else "].into_iter().zip(body.regions(op)) {
+        if body.entry_block(region).is_some() {
+            p.write(word);
+            print_body(p, body, op, region);
+        }
+    }
 }
 
 pub(super) fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
@@ -206,7 +215,7 @@ pub(super) fn print_index_switch(p: &mut Printer<'_>, body: &Body, op: IndexSwit
 }
 
 /// Checks that the list of bounds or steps just read, which starts at `position`, has one for each of `variables`.
-fn check_rank(p: &Parser<'_>, position: usize, found: usize, variables: &[OperandRef]) -> Result<()> {
+pub(crate) fn check_rank(p: &Parser<'_>, position: usize, found: usize, variables: &[OperandRef]) -> Result<()> {
     if found == variables.len() {
         return Ok(());
     }

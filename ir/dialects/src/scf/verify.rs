@@ -6,13 +6,13 @@ use rustc_hash::FxHashSet;
 use terrace_ir::decl::prelude::*;
 
 use super::{
-    Condition, For, Forall, If, InParallel, IndexSwitch, Parallel, ParallelUpdate, Reduce, ReduceReturn, While, Yield,
+    Condition, For, Forall, InParallel, IndexSwitch, Parallel, ParallelUpdate, Reduce, ReduceReturn, While, Yield,
     arguments, only_block, terminator,
 };
 use crate::mixed;
 
 /// Checks that `values`, which `what` names, have the `wanted` types, which are those of `like`.
-fn match_types(
+pub(crate) fn match_types(
     ctx: &Context,
     body: &Body,
     op: Op,
@@ -50,7 +50,7 @@ pub(super) fn yields_results(ctx: &Context, body: &Body, op: Op) -> Result<()> {
 }
 
 /// A loop's results have the types of its initial values, and its body takes `variables` and then `carried` of those.
-fn loop_signature(
+pub(crate) fn loop_signature(
     ctx: &Context,
     body: &Body,
     op: Op,
@@ -72,10 +72,10 @@ pub(super) fn for_loop(ctx: &Context, body: &Body, op: For) -> Result<()> {
     loop_signature(ctx, body, op.0, op.inits(body), vec![body.type_of(op.lower(body))], true)
 }
 
-pub(super) fn conditional(_: &Context, body: &Body, op: If) -> Result<()> {
-    ensure!(body.entry_block(op.then_region(body)).is_some(), body, op, "needs a block in its region 'then'");
-    let has_else = body.entry_block(op.else_region(body)).is_some();
-    ensure!(has_else || op.results(body).is_empty(), body, op, "has results, so it needs an 'else' branch");
+pub(crate) fn conditional(_: &Context, body: &Body, op: Op) -> Result<()> {
+    let [has_then, has_else] = [0, 1].map(|index| body.entry_block(body.regions(op)[index]).is_some());
+    ensure!(has_then, body, op, "needs a block in its region 'then'");
+    ensure!(has_else || body.results(op).is_empty(), body, op, "has results, so it needs an 'else' branch");
     Ok(())
 }
 

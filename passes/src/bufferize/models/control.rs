@@ -1,12 +1,14 @@
 //! Ops that only hand tensors on: choices, loops and the like.
 
-use terrace_dialects::{arith, memref, scf};
+use terrace_dialects::{affine, arith, memref, scf};
 use terrace_ir::decl::Traits;
 use terrace_ir::{Body, Builder, Context, Op, OpState, Region, Result, Type, Use};
 
 use crate::bufferize::{Execution, Models, Rewriter, Usage};
 
 pub(super) fn add(models: &mut Models) {
+    models.add::<affine::For>(describe_counted_loop, nothing_more);
+    models.add::<affine::If>(describe_choice, nothing_more);
     models.add::<arith::Select>(describe_select, nothing_more);
     models.add::<memref::AllocaScope>(describe_choice, nothing_more);
     models.add::<scf::If>(describe_choice, nothing_more);

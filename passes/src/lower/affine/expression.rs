@@ -1,46 +1,26 @@
-//! `--lower-affine`: affine maps become `arith` ops.
+//! Affine expressions become `arith` ops.
 
-use terrace_dialects::affine::{Application, Apply, Max, Min};
+use terrace_dialects::affine::Application;
 use terrace_dialects::arith::{self, CmpIPredicate, Constant, Overflow};
 use terrace_ir::affine::{AffineExpr, AffineOp};
-use terrace_ir::{Builder, Op, Result, Value, bail};
+use terrace_ir::{Builder, Result, Value, bail};
 
-use crate::{Conversion, Conversions, Converted, KeepTypes, PassDef, pass};
+use crate::Values;
 
-pub(crate) const PASS: PassDef = PassDef {
-    name: "lower-affine",
-    doc: "Lowers affine ops to the arith dialect",
-    options: &[],
-    create: |_, _| {
-        let mut conversions = Conversions::default();
-        conversions.add(|cv, op: Apply| reduce(cv, op.0, arith::MinSI::emit));
-        conversions.add(|cv, op: Min| reduce(cv, op.0, arith::MinSI::emit));
-        conversions.add(|cv, op: Max| reduce(cv, op.0, arith::MaxSI::emit));
-        pass(move |cx, body| {
-            // Pipelines run this between two conversions to the LLVM dialect, and count on it to skip the descriptors
-            // that the first has packed only to unpack them.
-            crate::rewrite::fold_each::<terrace_dialect_llvm::ExtractValue>(cx.ctx, body);
-            conversions.apply(cx, body, &KeepTypes)
-        })
-    },
-};
+pub(super) type Combine = fn(&mut Builder<'_>, Value, Value) -> Value;
 
-/// Replaces the op by its map's results, combined with `choose` if there are several.
-fn reduce(
-    cv: &mut Conversion<'_, '_, KeepTypes>,
-    op: Op,
-    choose: fn(&mut Builder<'_>, Value, Value) -> Value,
-) -> Converted {
-    let application = Application::of(cv.ctx, cv, op);
-    let values =
-        application.results.iter().map(|result| expand(cv, result, &application)).collect::<Result<Vec<_>>>()?;
-    let chosen = values.into_iter().reduce(|best, value| choose(cv, best, value));
-    cv.replace(op, chosen.as_slice());
-    Ok(())
+/// The map's results, combined with `choose` if there are several.
+pub(super) fn extremum(b: &mut Builder<'_>, application: &Application, choose: Combine) -> Result<Value> {
+    let values = expand_all(b, application)?;
+    Ok(values[1..].iter().fold(values[0], |best, &value| choose(b, best, value)))
+}
+
+pub(super) fn expand_all(b: &mut Builder<'_>, application: &Application) -> Result<Values> {
+    application.results.iter().map(|result| expand(b, result, application)).collect()
 }
 
 /// Builds the value of an expression. A divisor that is not a constant must be positive when the program runs.
-fn expand(b: &mut Builder<'_>, expr: &AffineExpr, inputs: &Application) -> Result<Value> {
+pub(super) fn expand(b: &mut Builder<'_>, expr: &AffineExpr, inputs: &Application) -> Result<Value> {
     let Some((op, lhs, rhs)) = expr.as_binary() else {
         return Ok(inputs.operand_of(expr).unwrap_or_else(|| Constant::index(b, expr.as_constant().unwrap_or(0))));
     };
@@ -62,7 +42,7 @@ fn expand(b: &mut Builder<'_>, expr: &AffineExpr, inputs: &Application) -> Resul
 }
 
 /// A negative remainder is one modulus too low.
-fn modulo(b: &mut Builder<'_>, x: Value, modulus: Value) -> Value {
+pub(super) fn modulo(b: &mut Builder<'_>, x: Value, modulus: Value) -> Value {
     let (remainder, zero) = (arith::RemSI::emit(b, x, modulus), Constant::index(b, 0));
     let is_negative = arith::CmpI::emit(b, remainder, zero, CmpIPredicate::Slt);
     let raised = arith::AddI::emit(b, remainder, modulus);
