@@ -2,6 +2,7 @@
 //!
 //! - `builtins` holds the functions that compiled code calls by name; [`Symbols`] finds them.
 //! - `format` turns numbers and memrefs into text, with no I/O.
+//! - `tasks` is the async runtime.
 //! - `host` is everything that needs the operating system: streams, faults, threads and libraries.
 
 // This crate is the boundary with compiled code, which speaks in raw pointers.
@@ -13,6 +14,7 @@ mod fault;
 mod format;
 mod host;
 mod memref;
+mod tasks;
 
 pub use entry::{EntryResult, Returned, call_entry};
 pub use fault::{Fault, FaultLocation};

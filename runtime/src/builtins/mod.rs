@@ -28,6 +28,7 @@ mod memrefs;
 mod print;
 pub(crate) mod process;
 mod random;
+mod tasks;
 mod wide;
 
 /// The address of the built-in function with this name.
@@ -40,6 +41,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         arithmetic::lookup,
         wide::lookup,
         random::lookup,
+        tasks::lookup,
         crate::host::machine::lookup,
     ];
     tables.iter().find_map(|lookup| lookup(name))

@@ -23,15 +23,21 @@ thread_local! {
     static INNERMOST: Cell<*mut Landing> = const { Cell::new(ptr::null_mut()) };
 }
 
-/// Runs `call`, which calls compiled code. If that code faults, the fault comes back as an `Err`, with the program's
-/// output flushed. Memory that the program had allocated stays allocated.
+/// Runs `call`, which calls compiled code, and waits for the tasks that it launches. If any of that faults, the fault
+/// comes back as an `Err`, with the program's output flushed. Memory that the program had allocated stays allocated.
 ///
 /// # Safety
 /// A fault skips the rest of `call` without running destructors, so it must own nothing that needs one while compiled
 /// code runs. It must not panic.
 pub unsafe fn guard<T, F: FnMut() -> T>(call: F) -> Result<T, Fault> {
+    // SAFETY: the caller vouches for `call`.
+    crate::tasks::scope(|| unsafe { catch(call) }).inspect_err(|_| streams::flush())
+}
+
+/// A [`guard`] for one part of a run, such as a task.
+pub(super) unsafe fn catch<T, F: FnMut() -> T>(call: F) -> Result<T, Fault> {
     unsafe extern "C" fn run<T, F: FnMut() -> T>(data: *mut c_void) {
-        // SAFETY: `guard` passes its own pair, which nothing else touches until this returns.
+        // SAFETY: `catch` passes its own pair, which nothing else touches until this returns.
         let (call, result) = unsafe { &mut *data.cast::<(F, Option<T>)>() };
         *result = Some(call());
     }
@@ -48,7 +54,6 @@ pub unsafe fn guard<T, F: FnMut() -> T>(call: F) -> Result<T, Fault> {
 
     let Some(cause) = landing.cause else { return Ok(data.1.expect("the call returned")) };
     storage::set_stack_depth(stack_depth);
-    streams::flush();
     Err(match cause {
         Cause::Raised(fault) => fault,
         Cause::Signal(signal) => signal.into_fault(landing.mark),

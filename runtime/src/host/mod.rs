@@ -7,6 +7,7 @@ pub(crate) mod parallel;
 pub(crate) mod signals;
 pub(crate) mod storage;
 pub(crate) mod streams;
+pub(crate) mod threads;
 
 /// Reserves zeroed memory, which costs nothing until it is touched.
 fn reserve(bytes: usize) -> Option<*mut u8> {

@@ -6,12 +6,14 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::guard::{guard, raise};
+use super::guard::{catch, raise};
+use super::threads;
 use crate::Fault;
+use crate::tasks::{Member, Team};
 
 pub(crate) type Body = unsafe extern "C" fn(environment: *mut c_void, begin: i64, end: i64);
 
@@ -19,15 +21,6 @@ pub(crate) type Body = unsafe extern "C" fn(environment: *mut c_void, begin: i64
 const SHORT: Duration = Duration::from_micros(20);
 /// How long the caller spins for the last chunks before it sleeps.
 const SPIN: Duration = Duration::from_micros(200);
-const WORKER_STACK_BYTES: usize = 64 << 20;
-
-/// The threads beside the caller. There is no pool on one core, or if no thread can be started.
-static POOL: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
-    let asked = std::env::var("TERRACE_THREADS").ok().and_then(|threads| threads.parse().ok());
-    let threads: usize = asked.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
-    let builder = rayon::ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES);
-    (threads > 1).then(|| builder.num_threads(threads - 1).build().ok()).flatten()
-});
 
 /// Requests for help that no thread has taken up. They are limited, or nested loops would pile them up.
 static REQUESTS: AtomicUsize = AtomicUsize::new(0);
@@ -47,8 +40,9 @@ pub(crate) unsafe fn run(count: i64, body: Body, environment: *mut c_void) {
     if count <= 0 {
         return;
     }
-    let pool = if count == 1 { None } else { POOL.as_ref() };
-    let Some(pool) = pool else { return run_here(0, count) };
+    if count == 1 || threads::spare() == 0 {
+        return run_here(0, count);
+    }
 
     let key = body as usize;
     let mut begin = 0;
@@ -65,7 +59,7 @@ pub(crate) unsafe fn run(count: i64, body: Body, environment: *mut c_void) {
             return;
         }
     }
-    match Loop::share(pool, begin, count, body, environment) {
+    match Loop::share(begin, count, body, environment) {
         Ok(busy) => {
             SHORT_BODIES.with(|table| table[key % table.len()].set(if begin == 0 && busy < SHORT { key } else { 0 }))
         }
@@ -85,18 +79,15 @@ struct Loop {
     /// The fault in the earliest chunk, with where that chunk begins.
     fault: Mutex<Option<(i64, Fault)>>,
     caller: Thread,
+    /// The body may await tasks, so a thread is among the team's while it runs chunks. The one that finishes the loop
+    /// leaves its place there to the caller.
+    team: Arc<Team>,
 }
 
 impl Loop {
     /// Runs `begin..count` with the pool's help. Returns how long that took.
-    fn share(
-        pool: &rayon::ThreadPool,
-        begin: i64,
-        count: i64,
-        body: Body,
-        data: *mut c_void,
-    ) -> Result<Duration, Fault> {
-        let workers = pool.current_num_threads();
+    fn share(begin: i64, count: i64, body: Body, data: *mut c_void) -> Result<Duration, Fault> {
+        let workers = threads::spare();
         let shared = Arc::new(Loop {
             body,
             environment: data as usize,
@@ -106,20 +97,26 @@ impl Loop {
             unfinished: AtomicI64::new(count - begin),
             fault: Mutex::new(None),
             caller: thread::current(),
+            team: Member::with(|member| member.team.clone()),
         });
         let wanted = (2 * workers).saturating_sub(REQUESTS.load(Ordering::Relaxed)).min(workers);
         for _ in 0..(wanted as i64).min(count - begin - 1) {
             REQUESTS.fetch_add(1, Ordering::Relaxed);
             let shared = shared.clone();
-            pool.spawn(move || {
+            threads::spawn(move || {
                 REQUESTS.fetch_sub(1, Ordering::Relaxed);
-                if shared.work() {
+                shared.team.enter();
+                if Member::join(&shared.team, true, |_| shared.work()) {
                     shared.caller.unpark();
+                } else {
+                    shared.team.leave();
                 }
             });
         }
         let start = Instant::now();
-        shared.work();
+        if begin < count && !shared.work() {
+            shared.team.leave();
+        }
         let worked = Instant::now();
         while shared.unfinished.load(Ordering::Acquire) != 0 {
             if worked.elapsed() < SPIN { std::hint::spin_loop() } else { thread::park() }
@@ -137,7 +134,7 @@ impl Loop {
             let end = chunk_end(begin);
             finished += end - begin;
             // SAFETY: the caller of `run` vouches for the body, and is still waiting, as this chunk is unfinished.
-            if let Err(fault) = unsafe { guard(|| (self.body)(self.environment as *mut c_void, begin, end)) } {
+            if let Err(fault) = unsafe { catch(|| (self.body)(self.environment as *mut c_void, begin, end)) } {
                 finished += self.count - self.next.swap(self.count, Ordering::Relaxed);
                 let mut first = self.fault.lock().unwrap_or_else(PoisonError::into_inner);
                 if first.as_ref().is_none_or(|(earliest, _)| begin < *earliest) {

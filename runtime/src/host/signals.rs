@@ -23,7 +23,7 @@ thread_local! {
 
 /// Touches the stack that a call into libc needs, so that an overflow comes now and not while libc holds a lock.
 #[inline(never)]
-pub(super) fn ensure_stack() {
+pub(crate) fn ensure_stack() {
     std::hint::black_box(&mut mem::MaybeUninit::<[u8; 12 << 10]>::uninit());
 }
 
