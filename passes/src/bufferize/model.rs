@@ -96,7 +96,7 @@ impl Usage {
                 Execution::Deferred
             },
             flows: Vec::new(),
-            is_sealed: false,
+            is_sealed: body.has_trait(op, Traits::SEALED),
         }
     }
 

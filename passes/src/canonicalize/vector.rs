@@ -183,7 +183,11 @@ fn compare_step(b: &mut Builder<'_>, op: arith::CmpI) -> Option<()> {
 fn reduce_one_element(b: &mut Builder<'_>, op: Reduction) -> Option<()> {
     let (ctx, vector) = (b.ctx, vector_of(b.ctx, b, op.vector(b)));
     let suits_arith = vector.element.int_width(ctx).is_none() || vector.element.is_signless_int(ctx);
-    if !suits_arith || vector.is_scalable() || vector.shape.iter().any(|&size| size != 1) {
+    if !suits_arith
+        || Mask::around(b, op).is_some()
+        || vector.is_scalable()
+        || vector.shape.iter().any(|&size| size != 1)
+    {
         return None;
     }
     let element = Extract::at(b, op.vector(b), &[0][..vector.shape.len()]);

@@ -124,7 +124,9 @@ impl<'a> Cse<'a> {
                 body.erase(op);
                 continue;
             }
-            self.regions(body, op);
+            if !body.has_trait(op, Traits::SEALED) {
+                self.regions(body, op);
+            }
             match access(self.ctx, body, op) {
                 Access::Writes => reads = HashTable::new(),
                 _ if body.has_trait(op, Traits::TERMINATOR) || body.results(op).is_empty() => {}

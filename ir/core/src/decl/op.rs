@@ -54,6 +54,8 @@ impl Traits {
     pub const NO_REGION_ARGUMENTS: Self = Self(1 << 17);
     /// It takes memrefs or tensors, and has its declared effects only if an operand is a memref.
     pub const EFFECTS_ON_BUFFERS: Self = Self(1 << 18);
+    /// It changes what the ops directly inside it mean, so none is merged with another, and none moves in or out.
+    pub const SEALED: Self = Self(1 << 19);
 
     #[must_use]
     pub const fn with(self, other: Self) -> Self {

@@ -22,12 +22,14 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn op(&mut self, body: &Body, op: Op) {
         self.result_names(body, op);
-        if self.has_custom_form(body, op) {
-            self.custom_form(body, op)
-        } else {
-            self.generic_form(body, op)
-        }
+        self.op_without_results(body, op);
         self.trailing_loc(body.loc(op), true);
+    }
+
+    /// An op from its name on, for one that is written on the line of the op around it.
+    #[inline]
+    pub fn op_without_results(&mut self, body: &Body, op: Op) {
+        if self.has_custom_form(body, op) { self.custom_form(body, op) } else { self.generic_form(body, op) }
     }
 
     #[inline]

@@ -64,12 +64,34 @@ impl WinogradSize {
 const ITERATORS: [IteratorKind; 2] = [IteratorKind::Parallel, IteratorKind::Reduction];
 const ITERATOR_NAMES: [&str; 2] = ["parallel", "reduction"];
 
-pub(super) fn iterator_name(kind: IteratorKind) -> &'static str {
+pub(crate) fn iterator_name(kind: IteratorKind) -> &'static str {
     ITERATOR_NAMES[kind as usize]
 }
 
-pub(super) fn iterator_named(name: &str) -> Option<IteratorKind> {
+fn iterator_named(name: &str) -> Option<IteratorKind> {
     ITERATORS.into_iter().find(|&kind| iterator_name(kind) == name)
+}
+
+/// Turns the strings in the `iterator_types` of the dictionary at `start` into a dialect's attributes.
+pub(crate) fn iterators_from_names(
+    p: &Parser<'_>,
+    state: &mut OpState,
+    start: usize,
+    encode: fn(&Context, IteratorKind) -> Attr,
+) -> Result<()> {
+    let ctx = p.ctx;
+    let Some(kinds) = state.attr(ctx, "iterator_types").and_then(|kinds| kinds.as_array(ctx)) else {
+        return Err(p.error_at(start, "this dictionary needs 'iterator_types', an array with a kind for each loop"));
+    };
+    let convert = |&kind: &Attr| match kind.as_str(ctx) {
+        Some(name) => iterator_named(name)
+            .map(|kind| encode(ctx, kind))
+            .ok_or_else(|| p.error(format!("a loop is \"parallel\" or a \"reduction\", not {}", kind.display(ctx)))),
+        None => Ok(kind),
+    };
+    let kinds = kinds.iter().map(convert).collect::<Result<Vec<_>>>()?;
+    state.set_attr(ctx, "iterator_types", ctx.array(&kinds));
+    Ok(())
 }
 
 attr_value!(pub IteratorName: IteratorKind = "\"parallel\" or \"reduction\"",

@@ -4,7 +4,7 @@ use terrace_ir::affine::AffineMap;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::{DestinationStyle, IteratorKind, Structured};
 
-use super::attrs::{iterator_name, iterator_named};
+use super::attrs::{iterator_name, iterators_from_names};
 use super::nest::{self, ARRAY, LoopNest};
 use super::syntax::{parse_operands, print_operands};
 use super::{DIALECT, IteratorTypeAttr};
@@ -96,17 +96,7 @@ fn parse_generic(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
         return Err(p.error_at(start, "'linalg.generic' starts with a dictionary of its maps and iterator types"));
     };
     entries.iter().for_each(|&(name, value)| state.set_attr(ctx, name.as_str(ctx), value));
-    let Some(kinds) = state.attr(ctx, "iterator_types").and_then(|kinds| kinds.as_array(ctx)) else {
-        return Err(p.error_at(start, "this dictionary needs 'iterator_types', an array with a kind for each loop"));
-    };
-    let convert = |&kind: &Attr| match kind.as_str(ctx) {
-        Some(name) => iterator_named(name)
-            .map(|kind| IteratorTypeAttr::encode(ctx, kind))
-            .ok_or_else(|| p.error(format!("a loop is \"parallel\" or a \"reduction\", not {}", kind.display(ctx)))),
-        None => Ok(kind),
-    };
-    let kinds = kinds.iter().map(convert).collect::<Result<Vec<_>>>()?;
-    state.set_attr(ctx, "iterator_types", ctx.array(&kinds));
+    iterators_from_names(p, state, start, IteratorTypeAttr::encode)?;
     parse_operands(p, state)?;
     if p.eat("attrs") {
         p.expect("=")?;

@@ -17,6 +17,7 @@ mod scalar;
 mod syntax;
 
 pub use attrs::{Cast, CastAttr, Function, FunctionAttr, IteratorTypeAttr, WinogradSize};
+pub(crate) use attrs::{IteratorName, iterator_name, iterators_from_names};
 pub use composite::{Softmax, WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform};
 pub use definition::{build_named, has_default_maps};
 pub use generic::{Generic, Index, Yield};

@@ -1,6 +1,9 @@
 //! The attributes of vector ops.
 
+use terrace_ir::Dims;
 use terrace_ir::decl::prelude::*;
+
+use crate::linalg::IteratorName;
 
 keyword_enum! {
     /// How a reduction combines two elements.
@@ -43,7 +46,14 @@ keyword_enum! {
     }
 }
 
+attr_value!(pub I64List: Dims = "an array of i64 constants",
+    |ctx, attr| attr.as_array(ctx)?.iter().map(|&item| I64Attr::decode(ctx, item)).collect(),
+    |list| ctx.array(&list.iter().map(|&item| I64Attr::encode(ctx, item)).collect::<Vec<_>>()));
+
 attrs! {
+    /// The kind of a loop of a contraction.
+    IteratorTypeAttr = "vector.iterator_type" { params: { kind: IteratorName }, format: "<$kind>", transparent: true }
+
     /// How a reduction combines two elements.
     KindAttr = "vector.kind" { params: { value: CombiningKind }, format: "<$value>", transparent: true }
 

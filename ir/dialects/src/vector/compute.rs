@@ -2,6 +2,7 @@
 
 use terrace_ir::decl::prelude::*;
 
+use super::contraction::verify_kind;
 use super::{DIALECT, KindAttr, fold, vector_of};
 use crate::arith::{FastMath, FastMathAttr};
 
@@ -39,6 +40,14 @@ ops! {
     /// The numbers from 0 up.
     Step = "vector.step" { results: { result: INDEX_ROW }, traits: [PURE], format: "%attrs : %type(result)" }
 
+    /// The factor by which scalable vectors are longer than their types say.
+    VScale = "vector.vscale" {
+        results: { res = Type::INDEX },
+        traits: [PURE],
+        format: "%attrs",
+        result_name: "vscale",
+    }
+
     /// The same bits as elements of another type. Only the size of the last dimension changes.
     BitCast = "vector.bitcast" {
         operands: { source: VECTOR },
@@ -51,9 +60,7 @@ ops! {
 }
 
 fn verify_reduction(ctx: &Context, body: &Body, op: Reduction) -> Result<()> {
-    let (kind, element) = (op.kind(ctx, body), body.type_of(op.dest(body)));
-    ensure!(kind.accepts(ctx, element), body, op, "cannot combine '{}' by '{}'", element.display(ctx), kind.keyword());
-    Ok(())
+    verify_kind(ctx, body, op.0, op.kind(ctx, body))
 }
 
 fn verify_bitcast(ctx: &Context, body: &Body, op: BitCast) -> Result<()> {

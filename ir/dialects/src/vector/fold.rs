@@ -9,7 +9,7 @@ use crate::mixed::{Extent, Extents};
 use crate::ub::{self, PoisonAttr};
 
 /// The most elements that a fold writes out where a splat stood for them.
-const MOST_EXPANDED: u64 = 256;
+pub(super) const MOST_EXPANDED: u64 = 256;
 
 /// How far back a chain of insertions is searched, so that folding stays linear.
 const LONGEST_CHAIN: usize = 64;
@@ -23,12 +23,12 @@ fn poison(ctx: &Context) -> Option<Folded> {
 }
 
 /// A value, if it has the type of the op's result.
-fn as_result(body: &Body, op: impl Into<Op>, value: Value) -> Option<Folded> {
+pub(super) fn as_result(body: &Body, op: impl Into<Op>, value: Value) -> Option<Folded> {
     (body.type_of(value) == result_type(body, op.into())).then_some(value.into())
 }
 
 /// A scalar or a vector of these elements' bytes.
-fn from_bytes(ctx: &Context, ty: Type, bytes: Vec<u8>) -> Option<Folded> {
+pub(super) fn from_bytes(ctx: &Context, ty: Type, bytes: Vec<u8>) -> Option<Folded> {
     if ty.as_vector(ctx).is_some() { ctx.dense_from_bytes(ty, bytes) } else { Some(ctx.scalar_from_bytes(ty, &bytes)) }
         .map(Folded::from)
 }

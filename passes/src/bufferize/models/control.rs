@@ -1,6 +1,6 @@
 //! Ops that only hand tensors on: choices, loops and the like.
 
-use terrace_dialects::{affine, arith, memref, scf};
+use terrace_dialects::{affine, arith, memref, scf, vector};
 use terrace_ir::decl::Traits;
 use terrace_ir::{Body, Builder, Context, Op, OpState, Region, Result, Type, Use};
 
@@ -18,6 +18,7 @@ pub(super) fn add(models: &mut Models) {
     models.add::<scf::While>(describe_while, nothing_more);
     models.add::<scf::Forall>(describe_forall, rewrite_forall);
     models.add::<scf::InParallel>(describe_in_parallel, nothing_more);
+    models.add::<vector::Mask>(describe_choice, nothing_more);
 }
 
 /// The rewrite of an op whose tensors are all in its flows.

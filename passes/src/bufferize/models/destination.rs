@@ -1,13 +1,25 @@
 //! Ops that work on memrefs as they do on tensors, such as linalg's.
 
 use smallvec::SmallVec;
+use terrace_dialects::vector::{Mask, Transfer, TransferWrite};
 use terrace_ir::interfaces::{DestinationStyle, Structured};
 use terrace_ir::{Body, Context, Op, Result, Use, Value};
 
 use crate::bufferize::schedule::tensor_operands;
-use crate::bufferize::{Execution, Model, Rewriter, Usage};
+use crate::bufferize::{Execution, Model, Models, Rewriter, Usage};
 
 pub(super) const MODEL: Model = Model { describe, rewrite };
+
+pub(super) fn add(models: &mut Models) {
+    models.add::<TransferWrite>(describe_transfer, rewrite);
+}
+
+/// A write of every element does not need the old ones.
+fn describe_transfer(ctx: &Context, body: &Body, op: Op, usage: &mut Usage) -> Option<()> {
+    let overwrites = Mask::around(body, op).is_none() && Transfer::of(ctx, body, op)?.covers_base(ctx, body);
+    usage.operands[1].reads = !overwrites;
+    describe(ctx, body, op, usage)
+}
 
 fn tied_operands(ctx: &Context, body: &Body, op: Op) -> SmallVec<[usize; 2]> {
     let style = body.def(op).interface::<DestinationStyle>();

@@ -13,7 +13,8 @@ use terrace_ir::{Body, Context, Diagnostic, Op};
 
 use super::{Model, Models, Usage};
 
-pub(crate) const MODELS: &[fn(&mut Models)] = &[boundary::add, control::add, creation::add, elements::add, views::add];
+pub(crate) const MODELS: &[fn(&mut Models)] =
+    &[boundary::add, control::add, creation::add, destination::add, elements::add, views::add];
 
 /// The model of an op that has none of its own.
 pub(super) fn from_interfaces(def: &OpDef) -> Option<Model> {
