@@ -17,6 +17,8 @@
 //! # Ok::<(), terrace::ir::Diagnostic>(())
 //! ```
 
+#[cfg(feature = "build")]
+pub mod build;
 mod entry;
 mod program;
 

@@ -1,5 +1,7 @@
 //! Compiling a module in memory and running it.
 
+use std::ffi::OsString;
+
 use terrace_backend_cranelift as cranelift;
 use terrace_backend_llvm_text as llvm_text;
 use terrace_ir::{Body, Context, Diagnostic, Loc, Result, bail};
@@ -30,7 +32,7 @@ pub struct RunOptions {
     /// None infers it from the function's type.
     pub entry_result: Option<EntryResult>,
     /// The `argv` of [`EntryResult::Exit`], starting with the program's name.
-    pub arguments: Vec<String>,
+    pub arguments: Vec<OsString>,
     /// Where the symbols come from that the module does not define.
     pub symbols: Symbols,
 }
@@ -42,7 +44,7 @@ impl Default for RunOptions {
             level: 2,
             entry: "main".to_owned(),
             entry_result: None,
-            arguments: vec!["terrace".to_owned()],
+            arguments: vec!["terrace".into()],
             symbols: Symbols::default(),
         }
     }
@@ -69,9 +71,7 @@ pub struct Program {
 impl Program {
     /// Lowers whatever is left to lower in a verified module, and compiles it.
     pub fn compile(ctx: &Context, registry: &Registry, mut module: Body, options: RunOptions) -> Result<Self> {
-        let entry_loc = module.loc(entry::find(ctx, &module, &options.entry)?);
-        crate::lower(ctx, registry, &mut module, options.level)?;
-        let entry_result = entry::signature(ctx, &module, &options.entry, options.entry_result)?;
+        let (entry_loc, entry_result) = entry::lower_program(ctx, registry, &mut module, &options)?;
         let resolve = |name: &str| options.symbols.resolve(name);
         let (entry, constructors, destructors, code) = match options.backend {
             Backend::Cranelift => {
@@ -110,26 +110,10 @@ impl Program {
     /// The program is native code in this process: it must not write to memory that is not its own.
     #[allow(unsafe_code)]
     pub unsafe fn run(&self, ctx: &Context) -> Result<Returned> {
-        let call = |address: *const u8, result| {
-            // SAFETY: `compile` checked the entry point's signature, and constructors and destructors have none.
-            unsafe { runtime::call_entry(address, result) }.map_err(|fault| self.diagnose(ctx, fault))
-        };
-        let call_all = |functions: &[*const u8]| {
-            functions.iter().try_for_each(|&address| call(address, runtime::EntryResult::Void).map(drop))
-        };
-        call_all(&self.constructors)?;
-        let returned = call(
-            self.entry,
-            match self.entry_result {
-                EntryResult::Void => runtime::EntryResult::Void,
-                EntryResult::I32 => runtime::EntryResult::I32,
-                EntryResult::I64 => runtime::EntryResult::I64,
-                EntryResult::F32 => runtime::EntryResult::F32,
-                EntryResult::F64 => runtime::EntryResult::F64,
-                EntryResult::Exit => runtime::EntryResult::Exit(&self.options.arguments),
-            },
-        )?;
-        call_all(&self.destructors).map(|()| returned)
+        let result = self.entry_result.with_arguments(&self.options.arguments);
+        // SAFETY: `compile` checked the entry point's signature, and constructors and destructors have none.
+        unsafe { runtime::run_program(&self.constructors, self.entry, result, &self.destructors) }
+            .map_err(|fault| self.diagnose(ctx, fault))
     }
 
     fn diagnose(&self, ctx: &Context, fault: Fault) -> Diagnostic {

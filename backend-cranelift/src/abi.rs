@@ -32,8 +32,6 @@ pub(crate) enum Family {
 /// The argument registers of x86-64.
 const INT_REGISTERS: usize = 6;
 const FLOAT_REGISTERS: usize = 8;
-/// How many registers of each kind hold a result.
-const RESULT_REGISTERS: usize = 2;
 
 /// The scalars and vectors inside a value, each with its offset in memory.
 pub(crate) type Layout = Rc<[(i32, Shape)]>;
@@ -111,18 +109,20 @@ fn register_counts(parameters: &[AbiParam]) -> (usize, usize) {
 }
 
 impl Prototype {
-    fn result_in_registers(&self) -> Option<Vec<AbiParam>> {
+    fn result_in_registers(&self, target: &Target) -> Option<Vec<AbiParam>> {
         let returns: Vec<AbiParam> =
             self.result.iter().flat_map(|&(_, shape)| parameters_of(shape, self.signed_result)).collect();
         let (ints, floats) = register_counts(&returns);
-        (ints.max(floats) <= RESULT_REGISTERS).then_some(returns)
+        // AArch64 returns a struct of up to four floats in as many registers.
+        let float_registers = if target.family == Family::Uniform { 4 } else { 2 };
+        (ints <= 2 && floats <= float_registers).then_some(returns)
     }
 
     /// The signature, and whether its first parameter is a hidden pointer to the result.
     fn signature(&self, target: &Target) -> Result<(Signature, bool), String> {
         let mut signature = Signature::new(target.call_conv);
         let result_pointer = AbiParam::special(types::I64, ArgumentPurpose::StructReturn);
-        match self.result_in_registers() {
+        match self.result_in_registers(target) {
             Some(returns) => signature.returns = returns,
             None => signature.params.push(result_pointer),
         }

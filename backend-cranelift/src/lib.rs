@@ -7,9 +7,10 @@
 //! | `translate` | The LLVM dialect's functions and globals, through those two |
 //! | `optimize` | Inlining, control flow and addresses, around Cranelift's mid-end |
 //! | `program` | Drives the above over a module, on threads. Every output starts from its result |
-//! | `jit` | The only part that knows an ISA or the host |
+//! | `machine` | Machine code for a function. Only it and the two below know an ISA or the host |
+//! | `jit`, `object` | Place that code in this process, or in an object file |
 
-// The JIT is so far the only output, so without it nothing calls the rest.
+// Every output so far needs `jit`, so without it nothing calls the rest.
 #![cfg_attr(not(feature = "jit"), allow(dead_code))]
 
 mod abi;
@@ -17,11 +18,17 @@ mod data;
 #[cfg(feature = "jit")]
 mod jit;
 mod legalize;
+#[cfg(feature = "jit")]
+mod machine;
 mod names;
+#[cfg(feature = "object")]
+mod object;
 mod optimize;
 mod program;
 mod translate;
 
 #[cfg(feature = "jit")]
 pub use jit::Jit;
+#[cfg(feature = "object")]
+pub use object::{clif_text, compile_object};
 pub use program::Options;

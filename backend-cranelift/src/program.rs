@@ -68,8 +68,9 @@ impl<F: Send> Program<F> {
         let translated =
             parallel::map(ctx, cost, module.definitions().collect(), |(name, op)| (name, module.translate(op)));
 
-        let wanted =
-            |name: &str| options.entry_points.as_ref().is_none_or(|names| names.iter().any(|entry| entry == name));
+        let entry_points =
+            options.entry_points.as_ref().map(|names| FxHashSet::from_iter(names.iter().map(String::as_str)));
+        let wanted = |name: &str| entry_points.as_ref().is_none_or(|names| names.contains(name));
         let aliases: Vec<(String, Address)> =
             module.aliases().filter(|(name, _)| wanted(name)).map(|(name, to)| (name.into(), to.clone())).collect();
         let mut roots: Vec<String> =

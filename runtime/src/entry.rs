@@ -1,6 +1,6 @@
 //! Calls a program's entry point, whichever back end compiled it.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{OsString, c_char, c_int};
 use std::mem::transmute;
 
 use crate::builtins::process::next_exit_handler;
@@ -16,7 +16,20 @@ pub enum EntryResult<'a> {
     F32,
     F64,
     /// C's `main`: it gets these words as `argc` and `argv`, and its result is the exit status.
-    Exit(&'a [String]),
+    Exit(&'a [OsString]),
+}
+
+impl EntryResult<'_> {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Void => "void",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+            Self::Exit(_) => "exit",
+        }
+    }
 }
 
 /// How a program ended well.
@@ -44,6 +57,25 @@ impl Returned {
     }
 }
 
+/// Calls a program's constructors, its entry point and its destructors, each as [`call_entry`] does.
+///
+/// # Safety
+/// `entry` has the signature that `result` describes, and the others take and return nothing.
+pub unsafe fn run_program(
+    constructors: &[*const u8],
+    entry: *const u8,
+    result: EntryResult<'_>,
+    destructors: &[*const u8],
+) -> Result<Returned, Fault> {
+    // SAFETY: the caller vouches for the signatures.
+    let call = |address, result| unsafe { call_entry(address, result) };
+    let call_all =
+        |functions: &[_]| functions.iter().try_for_each(|&address| call(address, EntryResult::Void).map(drop));
+    call_all(constructors)?;
+    let returned = call(entry, result)?;
+    call_all(destructors).map(|()| returned)
+}
+
 /// Calls the function at `address` under a [`guard`], and flushes what it printed. If the program exits, the
 /// functions it registered with `atexit` run too.
 ///
@@ -51,7 +83,7 @@ impl Returned {
 /// `address` is a C function with the signature that `result` describes.
 pub unsafe fn call_entry(address: *const u8, result: EntryResult<'_>) -> Result<Returned, Fault> {
     let words = if let EntryResult::Exit(words) = result { words } else { &[] };
-    let mut words: Vec<Vec<u8>> = words.iter().map(|word| word.bytes().chain([0]).collect()).collect();
+    let mut words: Vec<Vec<u8>> = words.iter().map(|word| [word.as_encoded_bytes(), &[0]].concat()).collect();
     let mut argv: Vec<*mut c_char> = words.iter_mut().map(|word| word.as_mut_ptr().cast()).collect();
     argv.push(std::ptr::null_mut());
     let (argc, argv) = (words.len() as c_int, argv.as_mut_ptr());

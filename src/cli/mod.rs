@@ -1,6 +1,9 @@
 //! The command line. Exit status: 0 on success, 1 after a diagnostic or a fault in the program, 2 on wrong usage.
 
 mod arguments;
+#[cfg(feature = "build")]
+mod build;
+mod compile;
 mod input;
 mod opt;
 mod output;
@@ -29,6 +32,9 @@ enum Command {
     Translate(translate::Translate),
     /// Lower, compile and run a program
     Run(run::Run),
+    /// Compile ahead of time: to an executable, or to a library and a header for C
+    #[cfg(feature = "build")]
+    Build(build::Build),
 }
 
 /// Why a command stops.
@@ -77,6 +83,8 @@ pub fn main() -> ExitCode {
         Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
         Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
         Command::Run(command) => command.execute(&mut ctx, &registry),
+        #[cfg(feature = "build")]
+        Command::Build(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
     });
     let status = outcome.unwrap_or_else(|failure| failure.report(&ctx));
     // The process is about to end, which frees memory faster than dropping does.

@@ -1,7 +1,9 @@
 //! Writing the output, so that a file is replaced only on success.
 
 use std::fmt;
+use std::fs::Permissions;
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -38,13 +40,26 @@ impl fmt::Write for TextSink<'_> {
 impl Output {
     /// Runs `produce`, which need not look at errors in writing.
     pub fn write(&self, produce: impl FnOnce(&mut dyn fmt::Write) -> Outcome) -> Outcome {
-        let fill = |stream: &mut dyn Write| {
+        self.replace(false, |stream| {
             let mut sink = TextSink { stream, error: None };
             let outcome = produce(&mut sink);
             sink.error.map_or_else(|| sink.stream.flush(), Err).map_err(|error| self.failure(error))?;
             outcome
-        };
-        if self.output.as_os_str() == "-" {
+        })
+    }
+
+    #[cfg(feature = "build")]
+    pub fn write_bytes(&self, bytes: &[u8], executable: bool) -> Outcome {
+        let fill = |stream: &mut dyn Write| stream.write_all(bytes).and_then(|()| stream.flush());
+        self.replace(executable, |stream| fill(stream).map_err(|error| self.failure(error)))
+    }
+
+    pub fn is_standard_output(&self) -> bool {
+        self.output.as_os_str() == "-"
+    }
+
+    fn replace(&self, executable: bool, fill: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome {
+        if self.is_standard_output() {
             return fill(&mut io::stdout().lock());
         }
         // Follow a link, so that the file is replaced and not the link.
@@ -52,13 +67,13 @@ impl Output {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return fill(&mut std::fs::File::create(&path).map_err(|error| self.failure(error))?);
         }
-        let mut draft = draft_beside(&path).map_err(|error| self.failure(error))?;
+        let mut draft = draft_beside(&path, executable).map_err(|error| self.failure(error))?;
         fill(draft.as_file_mut())?;
         draft.persist(&path).map(drop).map_err(|error| self.failure(error.error))
     }
 
     fn failure(&self, error: io::Error) -> Failure {
-        let file = (self.output.as_os_str() != "-").then(|| format!("'{}'", self.output.display()));
+        let file = (!self.is_standard_output()).then(|| format!("'{}'", self.output.display()));
         failure(error, file.as_deref().unwrap_or("the output"))
     }
 }
@@ -72,11 +87,16 @@ pub fn failure(error: io::Error, destination: &str) -> Failure {
 }
 
 /// A temporary file in the same folder, with the permissions that `path` has or that a new file would get.
-fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+fn draft_beside(path: &Path, executable: bool) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
     if let Ok(old) = path.metadata() {
         draft.as_file().set_permissions(old.permissions())?;
+    }
+    if executable {
+        // Whoever may read it may run it.
+        let mode = draft.as_file().metadata()?.permissions().mode();
+        draft.as_file().set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
     }
     Ok(draft)
 }

@@ -1,65 +1,32 @@
 //! `terrace run`.
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
 use terrace::ir::Context;
-use terrace::passes::{Pipeline, Registry};
-use terrace::{Backend, EntryResult, Program, Returned, RunOptions};
+use terrace::passes::Registry;
+use terrace::{Program, Returned};
 
-use super::input::Input;
-use super::{Failure, Outcome};
+use super::Outcome;
+use super::compile::Compile;
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
-    input: Input,
-
-    /// The function to run
-    #[arg(short, value_name = "NAME", default_value = "main")]
-    entry: String,
-
-    /// What that function returns; by default, what its type says
-    #[arg(long, value_name = "TYPE")]
-    entry_point_result: Option<EntryResult>,
-
-    /// What makes the machine code
-    #[arg(long, default_value = "cranelift")]
-    backend: Backend,
-
-    /// The optimisation level
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
-    level: u8,
-
-    /// Passes to run first; whatever they leave is lowered afterwards
-    #[arg(short, long, value_name = "PIPELINE")]
-    pass_pipeline: Option<String>,
-
-    /// Libraries to take symbols from. MLIR's own runtime libraries are built in, and need not exist
-    #[arg(long, value_name = "FILES", value_delimiter = ',')]
-    shared_libs: Vec<PathBuf>,
+    compile: Compile,
 
     /// The program's own arguments, for -entry-point-result=exit
     #[arg(last = true)]
-    arguments: Vec<String>,
+    arguments: Vec<OsString>,
 }
 
 impl Run {
     #[allow(unsafe_code)]
     pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<ExitCode> {
-        let pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
-        let mut module = self.input.module(ctx)?;
-        pipeline.run(ctx, &mut module)?;
-        let mut options = RunOptions::default();
-        (options.backend, options.level) = (self.backend, self.level);
-        (options.entry, options.entry_result) = (self.entry, self.entry_point_result);
+        let (module, mut options) = self.compile.load(ctx, registry)?;
         options.arguments.extend(self.arguments);
-        for library in &self.shared_libs {
-            // SAFETY: the user has named this library as part of their program.
-            unsafe { options.symbols.load(library) }.map_err(|error| Failure::Error(error.to_string()))?;
-        }
         let program = Program::compile(ctx, registry, module, options)?;
         // SAFETY: running the user's program is what this process is for.
         let returned = unsafe { program.run(ctx) };

@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::{ExternalName, Function, SourceLoc};
+use cranelift_codegen::FinalizedRelocTarget;
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_codegen::settings::{self, Configurable, Flags};
-use cranelift_codegen::{CompiledCode, Context, FinalizedRelocTarget};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{
     DataDescription, FuncOrDataId, Linkage, Module, ModuleReloc, ModuleRelocTarget, default_libcall_names,
@@ -14,46 +11,10 @@ use cranelift_module::{
 use rustc_hash::FxHashMap;
 
 use crate::data::Data;
-use crate::names;
+use crate::machine::{CODE_ALIGNMENT, Code, target_name};
 
-/// Functions start on a cache line, so that how their loops fall does not depend on their neighbours.
-const CODE_ALIGNMENT: u64 = 64;
 /// Room for rounding up to pages of any size, once for each kind of memory.
 const ARENA_SLACK: usize = 1 << 20;
-
-/// The machine that this process runs on, with all its features. It does not run Cranelift's mid-end.
-pub(crate) fn host_isa() -> Result<Arc<dyn TargetIsa>, String> {
-    let mut flags = settings::builder();
-    let choices = [
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        // A large frame must not step over the guard page.
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-        // A variadic function finds its stack arguments through the frame pointer.
-        ("preserve_frame_pointers", "true"),
-        ("unwind_info", "false"),
-    ];
-    for (name, value) in choices {
-        flags.set(name, value).map_err(|error| error.to_string())?;
-    }
-    cranelift_native::builder()?.finish(Flags::new(flags)).map_err(|error| error.to_string())
-}
-
-/// One compiled function.
-pub(crate) struct Code(CompiledCode);
-
-impl Code {
-    pub fn compile(function: Function, isa: &dyn TargetIsa) -> Result<Self, String> {
-        let mut context = Context::for_function(function);
-        context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
-        Ok(Self(context.take_compiled_code().expect("the function was just compiled")))
-    }
-
-    /// The end of each run of instructions from one place in the source, in order, with that place.
-    pub fn locations(&self) -> impl Iterator<Item = (u32, SourceLoc)> {
-        self.0.buffer.get_srclocs_sorted().iter().map(|range| (range.end, range.loc))
-    }
-}
 
 pub(crate) enum Piece<'a> {
     Code(&'a Code),
@@ -94,12 +55,6 @@ impl Image {
         let arena = ArenaMemoryProvider::new_with_size(total)
             .map_err(|_| format!("{total} bytes of memory are not available"))?;
 
-        let libcall_name = default_libcall_names();
-        let target_name = |target: &FinalizedRelocTarget| match target {
-            FinalizedRelocTarget::ExternalName(ExternalName::LibCall(libcall)) => Some(libcall_name(*libcall)),
-            FinalizedRelocTarget::ExternalName(name) => names::symbol(name).map(String::from),
-            FinalizedRelocTarget::Func(_) => None,
-        };
         let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
         builder.memory_provider(Box::new(arena));
         let mut is_defined: FxHashMap<String, bool> = pieces.iter().map(|(name, _)| (name.to_string(), true)).collect();

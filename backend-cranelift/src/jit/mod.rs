@@ -2,14 +2,14 @@
 
 pub(crate) mod image;
 
-use cranelift_codegen::isa::{CallConv, TargetIsa};
 use rustc_hash::FxHashMap;
+use terrace_dialect_llvm::linking::undefined_symbol;
 use terrace_ir::{Body, Context, Diagnostic, Loc, Result};
 
 use crate::Options;
-use crate::abi::{Family, Target};
+use crate::machine::{Code, Places, host_isa, target};
 use crate::program::{Definition, Program};
-use image::{Code, Image, Piece, host_isa};
+use image::{Image, Piece};
 
 /// A module's code and data in memory. Its addresses are good until it is dropped.
 pub struct Jit {
@@ -17,8 +17,8 @@ pub struct Jit {
     aliases: FxHashMap<String, usize>,
     constructors: Vec<String>,
     destructors: Vec<String>,
-    /// For each function, its address and its places: where each run of instructions ends, and what it came from.
-    places: Vec<(usize, Vec<(u32, Loc)>)>,
+    /// For each function, its address and its places.
+    places: Vec<(usize, Places)>,
 }
 
 impl Jit {
@@ -34,20 +34,12 @@ impl Jit {
             Diagnostic::error(module.loc(module.root()), format!("cannot compile for this machine: {why}"))
         };
         let isa = host_isa().map_err(failed)?;
-        let program = Program::build(ctx, module, options, target(&*isa), |mut routine| {
-            let code = Code::compile(routine.take_function(), &*isa).map_err(|why| routine.failure(why))?;
-            let places: Vec<(u32, Loc)> = code.locations().map(|(end, place)| (end, routine.place(place))).collect();
-            Ok((code, places))
-        })?;
+        let program = Program::build(ctx, module, options, target(&*isa), |routine| Code::of_routine(routine, &*isa))?;
 
         let mut resolved = FxHashMap::default();
         for import in &program.imports {
             let Some(address) = resolve(&import.name).or(import.weak.then(std::ptr::null)) else {
-                let message =
-                    format!("'{}' is used here, but neither the program nor a library defines it", import.name);
-                return Err(
-                    Diagnostic::error(import.first_use, message).with_help("name its library with '-shared-libs'")
-                );
+                return Err(undefined_symbol(&import.name, import.first_use));
             };
             resolved.insert(&import.name[..], address);
         }
@@ -93,14 +85,4 @@ impl Jit {
             places.iter().find(|&&(end, _)| offset < end as usize).map(|&(_, place)| place)
         })
     }
-}
-
-fn target(isa: &dyn TargetIsa) -> Target {
-    let call_conv = isa.default_call_conv();
-    let family = match (isa.name(), call_conv) {
-        ("x64", CallConv::SystemV) => Family::X86_64,
-        ("aarch64", CallConv::SystemV) => Family::Uniform,
-        _ => Family::Other,
-    };
-    Target { call_conv, family, has_fma: isa.has_native_fma() }
 }

@@ -10,7 +10,8 @@ use num_traits::{FromPrimitive, One, Signed, ToPrimitive, Zero};
 use rand_mt::Mt64;
 
 use super::{Element, Emitter, FloatOp, IntOp, Legal, Shape};
-use crate::jit::image::{Code, Image, Piece, host_isa};
+use crate::jit::image::{Image, Piece};
+use crate::machine::{Code, host_isa};
 
 const WIDTHS: [u32; 14] = [1, 2, 7, 8, 16, 24, 32, 33, 64, 65, 128, 130, 256, 400];
 const FLOATS: [Element; 4] = [Element::F16, Element::BF16, Element::F32, Element::F64];

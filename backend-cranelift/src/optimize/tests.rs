@@ -6,7 +6,8 @@ use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, MemFlagsData
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use rand_mt::Mt64;
 
-use crate::jit::image::{Code, Image, Piece, host_isa};
+use crate::jit::image::{Image, Piece};
+use crate::machine::{Code, host_isa};
 
 const VARIABLES: usize = 4;
 const CELLS: usize = 256;

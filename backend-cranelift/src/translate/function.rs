@@ -97,7 +97,9 @@ pub(super) fn translate(module: &Module<'_>, body: &Body, func: llvm::Func) -> R
     }
     drop(translator);
     crate::optimize::tidy(&mut function);
-    Ok(Routine { function, may_inline: !func.no_inline(ctx, body), places })
+    // The linker may choose another definition of a weak function.
+    let is_weak = matches!(func.linkage(ctx, body), llvm::Linkage::Weak | llvm::Linkage::Linkonce);
+    Ok(Routine { function, may_inline: !func.no_inline(ctx, body) && !is_weak, places })
 }
 
 impl Translator<'_> {

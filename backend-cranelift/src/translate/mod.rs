@@ -58,6 +58,12 @@ impl<'a> Module<'a> {
         self.symbols.iter().copied().filter(|&(_, op)| self.is_defined(op))
     }
 
+    /// The same, with the aliases.
+    #[cfg(feature = "object")]
+    pub fn defined_symbols(&self) -> impl Iterator<Item = (&'a str, Op)> {
+        self.symbols.iter().copied().filter(|&(name, op)| self.is_defined(op) || self.aliases.contains_key(name))
+    }
+
     pub fn aliases(&self) -> impl Iterator<Item = (&'a str, &Address)> {
         self.symbols.iter().filter_map(|&(name, _)| Some((name, self.aliases.get(name)?)))
     }

@@ -74,10 +74,29 @@ impl Clang {
     pub fn version(&self) -> u32 {
         self.version
     }
+
+    /// Compiles LLVM IR, and gives `take` the temporary file that clang has made.
+    pub(super) fn compile<T>(
+        &self,
+        text: &str,
+        level: u8,
+        flags: &[impl AsRef<OsStr>],
+        take: impl FnOnce(&Path) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
+        let [source, output] = ["program.ll", "program.out"].map(|name| folder.path().join(name));
+        std::fs::write(&source, text).map_err(|error| format!("'{}' cannot be written: {error}", source.display()))?;
+        let mut command = Command::new(&self.path);
+        command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
+        // LLVM lowers the matrix intrinsics only on request.
+        command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
+        run(command.arg(&source).arg("-o").arg(&output).args(flags))?;
+        take(&output)
+    }
 }
 
 /// Runs a command, and returns its output or why it failed.
-pub(super) fn run(command: &mut Command) -> Result<String, String> {
+fn run(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().display().to_string();
     let output =
         command.stdin(Stdio::null()).output().map_err(|error| format!("'{program}' cannot be run: {error}"))?;

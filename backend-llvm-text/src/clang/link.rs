@@ -7,12 +7,12 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialect_llvm as llvm;
-use terrace_ir::{Attr, Body, Context, Diagnostic, Loc, Name, Result, SubElement, SymbolTable, symbol_name};
+use terrace_ir::{Attr, Body, Context, Loc, Name, Result, SubElement, SymbolTable, symbol_name};
 
 use crate::export::{InProcess, is_import, top_level_ops};
 
 /// What LLVM's own code may call. Those that the resolver lacks come from the C compiler's library.
-const HELPERS: &str = "__divti3 __modti3 __udivti3 __umodti3 __multi3 __floattisf __floattidf __floatuntisf \
+pub(super) const HELPERS: &str = "__divti3 __modti3 __udivti3 __umodti3 __multi3 __floattisf __floattidf __floatuntisf \
                        __floatuntidf __fixsfti __fixdfti __fixunssfti __fixunsdfti __extendhfsf2 __extendhfdf2 \
                        __extendbfsf2 __truncsfhf2 __truncdfhf2 __truncsfbf2 __truncdfbf2 __powisf2 __powidf2";
 
@@ -35,7 +35,7 @@ fn find_symbols(ctx: &Context, attr: Attr, found: &mut dyn FnMut(Name)) {
 }
 
 /// The symbols that `roots` need, each with the place of a use.
-fn reachable(ctx: &Context, module: &Body, roots: &[Name]) -> FxHashMap<Name, Loc> {
+pub(super) fn reachable(ctx: &Context, module: &Body, roots: &[Name]) -> FxHashMap<Name, Loc> {
     let table = SymbolTable::new(ctx, module, module.root());
     let mut needed: FxHashMap<_, _> = roots.iter().map(|&root| (root, Loc::UNKNOWN)).collect();
     let mut pending = roots.to_vec();
@@ -88,12 +88,7 @@ pub(super) fn link(
         let name = symbol.as_str(ctx);
         taken.insert(name);
         if is_import(ctx, module, op) && !name.starts_with("llvm.") {
-            let missing = || {
-                let message = format!("'{name}' is used here, but neither the program nor a library defines it");
-                Diagnostic::error(used_at, message)
-                    .or_at(module.loc(op))
-                    .with_help("name its library with '-shared-libs'")
-            };
+            let missing = || llvm::linking::undefined_symbol(name, used_at).or_at(module.loc(op));
             let is_weak = llvm::linkage_of(ctx, module, op) == Some(llvm::Linkage::ExternWeak);
             let address = resolve(name).or(is_weak.then_some(0)).ok_or_else(missing)?;
             if address == 0 || !module.is::<llvm::Func>(op) || !is_c_name(name) {

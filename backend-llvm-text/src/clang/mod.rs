@@ -1,14 +1,14 @@
-//! Has clang compile a module for this machine, and loads the result.
+//! Has clang compile a module for this machine, and loads the result; or for an object file.
 
 mod find;
 mod link;
-
-use std::process::Command;
+mod object;
 
 pub use find::Clang;
+pub use object::{compile_object, object_text};
 use rustc_hash::FxHashMap;
 use terrace_dialect_llvm as llvm;
-use terrace_ir::{Body, Context, Diagnostic, Name, Result, symbol_name};
+use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, symbol_name};
 
 use crate::export::{ExportOptions, export_for, is_import, push_symbol, structors, top_level_ops};
 
@@ -51,12 +51,7 @@ impl Library {
         resolve: &dyn Fn(&str) -> Option<*const u8>,
     ) -> Result<Self> {
         let (clang, ops) = (options.clang.clone().map_or_else(Clang::find, Ok)?, top_level_ops(module));
-        let by_priority = |mut entries: Vec<(i64, Name, _)>| -> Vec<Name> {
-            entries.sort_by_key(|entry| entry.0);
-            entries.into_iter().map(|entry| entry.1).collect()
-        };
-        let constructors = by_priority(structors::<llvm::GlobalCtors>(ctx, module, &ops));
-        let destructors = by_priority(structors::<llvm::GlobalDtors>(ctx, module, &ops));
+        let [constructors, destructors] = constructors_and_destructors(ctx, module, &ops);
         let defined = ops.iter().filter(|&&op| !is_import(ctx, module, op) && !module.is::<llvm::Comdat>(op));
         let is_entry = |name: &str| match &options.entry_points {
             Some(entries) => entries.iter().any(|entry| entry == name),
@@ -89,7 +84,7 @@ impl Library {
         Ok(Self {
             addresses: roots.iter().map(owned).zip(addresses).collect(),
             constructors: constructors.iter().map(owned).collect(),
-            destructors: destructors.iter().rev().map(owned).collect(),
+            destructors: destructors.iter().map(owned).collect(),
             _loaded: loaded,
         })
     }
@@ -110,6 +105,17 @@ impl Library {
     }
 }
 
+/// The functions that run first and last, each in their order.
+fn constructors_and_destructors(ctx: &Context, module: &Body, ops: &[Op]) -> [Vec<Name>; 2] {
+    let lists = [structors::<llvm::GlobalCtors>(ctx, module, ops), structors::<llvm::GlobalDtors>(ctx, module, ops)];
+    let [constructors, mut destructors] = lists.map(|mut entries| {
+        entries.sort_by_key(|entry| entry.0);
+        Vec::from_iter(entries.into_iter().map(|entry| entry.1))
+    });
+    destructors.reverse();
+    [constructors, destructors]
+}
+
 /// Returns the library, and the `count` addresses that follow the null at the start of its table.
 #[allow(unsafe_code)]
 fn build_and_load(
@@ -118,23 +124,16 @@ fn build_and_load(
     level: u8,
     count: usize,
 ) -> Result<(libloading::Library, Vec<usize>), String> {
-    let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
-    let [source, library] = ["program.ll", "program.so"].map(|name| folder.path().join(name));
-    std::fs::write(&source, text).map_err(|error| format!("'{}' cannot be written: {error}", source.display()))?;
-    let mut command = Command::new(clang.path());
-    command.args(["-shared", "-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
-    command.arg(if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" });
-    // LLVM lowers the matrix intrinsics only on request.
-    command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
+    let mut flags =
+        vec!["-shared", "-lm", if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" }];
     // A helper that nothing defines must fail here, and not end the process when it is first called.
-    command.args((!cfg!(target_vendor = "apple")).then_some("-Wl,--no-undefined"));
-    find::run(command.arg(&source).arg("-o").arg(&library).arg("-lm"))?;
+    flags.extend((!cfg!(target_vendor = "apple")).then_some("-Wl,--no-undefined"));
     // SAFETY: the library has no initialisers, since the caller runs the program's constructors. Its table is an array
     // of `count + 1` pointers, which is copied while the library is loaded.
-    unsafe {
-        let loaded = libloading::Library::new(&library).map_err(|error| error.to_string())?;
+    clang.compile(text, level, &flags, |library| unsafe {
+        let loaded = libloading::Library::new(library).map_err(|error| error.to_string())?;
         let table = *loaded.get::<*const usize>(TABLE.as_bytes()).map_err(|error| error.to_string())?;
         let addresses = std::slice::from_raw_parts(table.add(1), count).to_vec();
         Ok((loaded, addresses))
-    }
+    })
 }

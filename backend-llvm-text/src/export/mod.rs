@@ -23,11 +23,16 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialect_llvm::StructType;
+use terrace_dialect_llvm::linking::Export;
 use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, Symbols, Type, parallel};
 
 use self::metadata::{Metadata, Node};
 #[cfg(feature = "clang")]
-pub(crate) use self::{module::structors, symbols::is_import, text::push_symbol};
+pub(crate) use self::{
+    module::structors,
+    symbols::is_import,
+    text::{push_symbol, quoted},
+};
 
 /// How to write LLVM IR.
 #[derive(Clone, Debug)]
@@ -45,8 +50,8 @@ impl Default for ExportOptions {
     }
 }
 
-/// What changes when the code is to run in this process. Every definition is then internal, and the module's target
-/// is left out.
+/// What changes when Terrace itself has the code compiled, for this process or for an object file. Definitions are then
+/// internal, and the module's target is left out.
 #[derive(Default)]
 pub(crate) struct InProcess {
     /// The top-level ops to write.
@@ -55,6 +60,8 @@ pub(crate) struct InProcess {
     pub fault: Option<usize>,
     /// Declared symbols that are written as their addresses.
     pub addresses: FxHashMap<Name, usize>,
+    /// The definitions that are not internal.
+    pub exports: FxHashMap<Name, Export>,
 }
 
 /// What all pieces read.

@@ -45,8 +45,15 @@ impl Writer<'_> {
     fn linkage(&mut self, op: Op, linkage: Linkage) {
         let (ctx, body) = (self.ctx, self.body);
         let visibility = decode_verified::<Visibility>(ctx, body.attr(ctx, op, "visibility_"));
-        if self.shared.in_process.is_some() {
-            self.put_if(!is_import(ctx, body, op), " internal");
+        if let Some(process) = self.shared.in_process {
+            match symbol_name(ctx, body, op).and_then(|name| process.exports.get(&name)) {
+                Some(export) => {
+                    self.put_if(export.weak, " weak");
+                    self.put_if(export.hidden, " hidden");
+                }
+                None if is_import(ctx, body, op) => self.put_if(linkage == Linkage::ExternWeak, " extern_weak"),
+                None => self.put(" internal"),
+            }
         } else {
             if linkage != Linkage::External {
                 write!(self, " {}", linkage.keyword());

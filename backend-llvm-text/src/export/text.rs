@@ -17,7 +17,7 @@ pub(super) fn push_string(out: &mut String, bytes: &[u8]) {
     out.push('"');
 }
 
-pub(super) fn quoted(bytes: &[u8]) -> String {
+pub(crate) fn quoted(bytes: &[u8]) -> String {
     let mut text = String::new();
     push_string(&mut text, bytes);
     text

@@ -8,6 +8,7 @@ pub mod build;
 pub mod dlti;
 pub mod intr;
 mod layout;
+pub mod linking;
 mod ops;
 mod types;
 mod verify;

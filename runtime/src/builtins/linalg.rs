@@ -17,7 +17,8 @@ fn operand(text: &str) -> (&str, Option<usize>) {
 }
 
 pub(crate) fn lookup(name: &str) -> Option<*const u8> {
-    let mut words = name.strip_prefix("_mlir_ciface_linalg_")?.split('_');
+    let is_identifier = |text: &&str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let mut words = name.strip_prefix("_mlir_ciface_linalg_").filter(is_identifier)?.split('_');
     let (op, (elements, ranks)): (_, (Vec<_>, Vec<_>)) = (words.next()?, words.map(operand).unzip());
     let lookup = match *elements.first().filter(|&first| elements.iter().all(|element| element == first))? {
         "f32" => for_element::<f32>,

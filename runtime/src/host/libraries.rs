@@ -21,7 +21,23 @@ static SYSTEM: LazyLock<Vec<Library>> = LazyLock::new(|| {
 /// the code that uses them.
 #[derive(Debug, Default)]
 pub struct Symbols {
-    libraries: Vec<Library>,
+    libraries: Vec<(PathBuf, Library)>,
+}
+
+/// Who supplies a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provider {
+    Runtime,
+    /// The runtime, in place of a function that C's libraries have too.
+    RuntimeOrSystem,
+    /// A library that was loaded, libc or libm.
+    Library,
+}
+
+/// Whether a built-in function is one of C's or of its compiler's helpers. Those for `bfloat` are too new to count on.
+fn is_in_system(name: &str) -> bool {
+    const REPLACED: [&str; 8] = ["malloc", "calloc", "realloc", "aligned_alloc", "free", "abort", "exit", "atexit"];
+    REPLACED.contains(&name) || name.starts_with("__") && !name.contains("bf")
 }
 
 /// A shared library could not be loaded.
@@ -46,21 +62,37 @@ impl Symbols {
         // A bare name means the file in the working directory if there is one; otherwise the system searches for it.
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
         // SAFETY: the caller vouches for the library.
-        let library = unsafe { Library::open(Some(target), RTLD_LAZY | RTLD_GLOBAL) };
-        self.libraries.push(library.map_err(|cause| LoadError { path: path.into(), cause })?);
+        let library = unsafe { Library::open(Some(&target), RTLD_LAZY | RTLD_GLOBAL) };
+        self.libraries.push((target, library.map_err(|cause| LoadError { path: path.into(), cause })?));
         Ok(())
+    }
+
+    /// The libraries that were loaded: each one's absolute path, or the name that the system found it by.
+    pub fn library_paths(&self) -> impl Iterator<Item = &Path> {
+        self.libraries.iter().map(|(path, _)| path.as_path())
     }
 
     /// The address of the function or variable with this name.
     pub fn resolve(&self, name: &str) -> Option<*const u8> {
-        crate::builtins::lookup(name)
-            .or_else(|| {
-                self.libraries.iter().chain(SYSTEM.iter()).find_map(|library| {
-                    // SAFETY: the symbol is taken only as an address.
-                    unsafe { library.get::<*const u8>(name.as_bytes()) }.ok().map(|symbol| *symbol)
-                })
-            })
-            .or_else(|| crate::builtins::linalg::lookup(name))
+        self.find(name).map(|(address, _)| address)
+    }
+
+    /// Where [`Self::resolve`] finds this name.
+    pub fn provider(&self, name: &str) -> Option<Provider> {
+        self.find(name).map(|(_, provider)| provider)
+    }
+
+    fn find(&self, name: &str) -> Option<(*const u8, Provider)> {
+        if let Some(address) = crate::builtins::lookup(name) {
+            return Some((address, if is_in_system(name) { Provider::RuntimeOrSystem } else { Provider::Runtime }));
+        }
+        let mut libraries = self.libraries.iter().map(|(_, library)| library).chain(SYSTEM.iter());
+        // SAFETY: the symbol is taken only as an address.
+        let found = libraries.find_map(|library| unsafe { library.get::<*const u8>(name.as_bytes()) }.ok());
+        match found {
+            Some(symbol) => Some((*symbol, Provider::Library)),
+            None => crate::builtins::linalg::lookup(name).map(|address| (address, Provider::Runtime)),
+        }
     }
 }
 

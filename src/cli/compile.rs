@@ -1,0 +1,59 @@
+//! The flags that `run` and `build` share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use terrace::ir::{Body, Context};
+use terrace::passes::{Pipeline, Registry};
+use terrace::{Backend, EntryResult, RunOptions};
+
+use super::input::Input;
+use super::{Failure, Outcome};
+
+#[derive(Args)]
+pub struct Compile {
+    #[command(flatten)]
+    input: Input,
+
+    /// The function to run
+    #[arg(short, value_name = "NAME", default_value = "main")]
+    entry: String,
+
+    /// What that function returns; by default, what its type says
+    #[arg(long, value_name = "TYPE")]
+    entry_point_result: Option<EntryResult>,
+
+    /// What makes the machine code
+    #[arg(long, default_value = "cranelift")]
+    backend: Backend,
+
+    /// The optimisation level
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
+
+    /// Passes to run first; whatever they leave is lowered afterwards
+    #[arg(short, long, value_name = "PIPELINE")]
+    pass_pipeline: Option<String>,
+
+    /// Libraries to take symbols from. MLIR's own runtime libraries are built in, and need not exist
+    #[arg(long, value_name = "FILES", value_delimiter = ',')]
+    shared_libs: Vec<PathBuf>,
+}
+
+impl Compile {
+    /// Reads the module, runs the user's passes on it, and loads the libraries.
+    #[allow(unsafe_code)]
+    pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, RunOptions)> {
+        let pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
+        let mut module = self.input.module(ctx)?;
+        pipeline.run(ctx, &mut module)?;
+        let mut options = RunOptions::default();
+        (options.backend, options.level) = (self.backend, self.level);
+        (options.entry, options.entry_result) = (self.entry, self.entry_point_result);
+        for library in &self.shared_libs {
+            // SAFETY: the user has named this library as part of their program.
+            unsafe { options.symbols.load(library) }.map_err(|error| Failure::Error(error.to_string()))?;
+        }
+        Ok((module, options))
+    }
+}
