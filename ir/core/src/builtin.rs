@@ -2,7 +2,7 @@
 
 use crate::decl::prelude::*;
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::new("builtin") };
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("builtin") };
 
 ops! {
     /// Holds functions, globals and other modules.

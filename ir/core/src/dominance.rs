@@ -1,8 +1,10 @@
 //! Which blocks and ops always run before which.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Body, Op, Region, Value, ValueDef};
+use crate::{Analysis, Block, Body, Context, Op, Region, Value, ValueDef};
 
 const NONE: u32 = u32::MAX;
 
@@ -110,6 +112,12 @@ impl DominatorTree {
         interval(b).is_none_or(|(at, _)| interval(a).is_some_and(|(start, size)| (start..start + size).contains(&at)))
     }
 
+    /// The places in [`Self::preorder`] of the blocks that this one dominates, itself first. None if it is unreachable.
+    pub fn subtree(&self, block: Block) -> Option<Range<u32>> {
+        let (start, size) = self.intervals[*self.numbers.get(&block)? as usize];
+        Some(start..start + size)
+    }
+
     /// None for the entry block and for unreachable ones.
     pub fn immediate_dominator(&self, block: Block) -> Option<Block> {
         let &number = self.numbers.get(&block).filter(|&&number| number != 0)?;
@@ -128,6 +136,30 @@ impl DominatorTree {
             order[place as usize] = block;
         }
         order
+    }
+}
+
+/// The [analysis](Body::analysis) that holds the tree of each region with several blocks.
+pub struct DominatorTrees(FxHashMap<Region, DominatorTree>);
+
+impl Analysis for DominatorTrees {
+    fn compute(_: &Context, body: &Body) -> Self {
+        let mut trees = FxHashMap::default();
+        let mut visit = |op| {
+            let regions =
+                body.regions(op).iter().filter(|&&region| body.entry_block(region) != body.last_block(region));
+            trees.extend(regions.map(|&region| (region, DominatorTree::new(body, region))));
+        };
+        visit(body.root());
+        body.walk(body.root(), &mut visit);
+        Self(trees)
+    }
+}
+
+impl DominatorTrees {
+    /// None for a region with fewer than two blocks.
+    pub fn get(&self, region: Region) -> Option<&DominatorTree> {
+        self.0.get(&region)
     }
 }
 

@@ -11,7 +11,7 @@ pub static DIALECT: Dialect = Dialect {
     materialize_constant: Some(arith::Constant::materialize),
     verify_attr: Some(verify_op_attr),
     verify_argument_attr: Some(verify_argument_attr),
-    ..Dialect::new("bufferization")
+    ..Dialect::inlinable("bufferization")
 };
 
 /// On a function's tensor argument: whether the function may overwrite its buffer. It may by default.

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 use terrace_ir::ApInt;
 use terrace_ir::decl::prelude::*;
-use terrace_ir::interfaces::Branch;
+use terrace_ir::interfaces::{Branch, Choice};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::new("cf") };
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("cf") };
 
 ops! {
     /// Stops the program with a message unless the condition holds.
@@ -31,7 +31,7 @@ ops! {
         attrs: { branch_weights?: I32Array },
         successors: { true_target, false_target },
         traits: [TERMINATOR, PURE],
-        interfaces: [Branch::ONE_GROUP_EACH],
+        interfaces: [Choice::CONDITION, Branch::ONE_GROUP_EACH],
         format: " $condition{ weights($branch_weights)}, $true_target{($true_operands : %type(true_operands))}, \
                  $false_target{($false_operands : %type(false_operands))}%attrs",
         verify: verify_weights,
@@ -43,7 +43,7 @@ ops! {
         attrs: { case_operand_segments: I32Array, case_values?: ElementsAttr },
         successors: { default_target, case_targets* },
         traits: [TERMINATOR, PURE],
-        interfaces: [Branch::LISTED],
+        interfaces: [Choice::SWITCH, Branch::LISTED],
         parse: parse_switch,
         print: print_switch,
         verify: verify_switch,

@@ -1,8 +1,10 @@
 //! The `func` dialect: functions and calls.
 
 use terrace_ir::decl::prelude::*;
-use terrace_ir::interfaces::{self, Callee, Signature};
-use terrace_ir::{FunctionType, function};
+use terrace_ir::interfaces::{self, CallSite, Callable, Callee, Signature, StackUse};
+use terrace_ir::{FunctionType, InsertPoint, function};
+
+use crate::{cf, memref};
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
@@ -10,7 +12,7 @@ pub static DIALECT: Dialect = Dialect {
         let name = value.as_symbol(b.ctx).filter(|_| ty.as_function(b.ctx).is_some())?;
         Some(Constant::emit(b, ty, name))
     }),
-    ..Dialect::new("func")
+    ..Dialect::inlinable("func")
 };
 
 ops! {
@@ -26,7 +28,7 @@ ops! {
         },
         regions: { body },
         traits: [ISOLATED, SYMBOL, ALLOCATION_SCOPE, AFFINE_SCOPE],
-        interfaces: [interfaces::Function { signature: |ctx, body, op| Func(op).signature(ctx, body) }],
+        interfaces: [CALLABLE, interfaces::Function { signature: |ctx, body, op| Func(op).signature(ctx, body) }],
         default_dialect: "func",
         parse: parse_func,
         print: print_func,
@@ -47,7 +49,7 @@ ops! {
         operands: { operands*: ANY },
         results: { results*: ANY },
         attrs: { callee: FlatSymbolRef, arg_attrs?: ArrayOf<DictAttr>, res_attrs?: ArrayOf<DictAttr>, no_inline: Flag },
-        interfaces: [interfaces::Call {
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS, interfaces::Call {
             callee: |ctx, body, op| Callee::Symbol(ctx.symbol_ref(Call(op).callee(ctx, body))),
             arguments: |_, body, op| 0..body.operands(op).len(),
         }],
@@ -60,7 +62,7 @@ ops! {
         operands: { callee: FUNCTION, operands*: ANY },
         results: { results*: ANY },
         attrs: { arg_attrs?: ArrayOf<DictAttr>, res_attrs?: ArrayOf<DictAttr> },
-        interfaces: [interfaces::Call {
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS, interfaces::Call {
             callee: |_, body, op| Callee::Value(CallIndirect(op).callee(body)),
             arguments: |_, body, op| 1..body.operands(op).len(),
         }],
@@ -77,6 +79,36 @@ ops! {
         verify_symbols: verify_constant,
         result_name: "f",
     }
+}
+
+const CALLABLE: Callable = Callable {
+    is_final: |ctx, function| function.attr(ctx, function.root(), "llvm.linkage").is_none(),
+    allows_at: |ctx, caller, site| {
+        let is_one_block = site.callee.single_block(Func(site.callee.root()).body(site.callee)).is_some();
+        // A scope has one block, and would free the description of an unranked result.
+        !needs_scope(site) || (is_one_block && !(StackUse::FOR_UNRANKED_RESULTS.applies)(ctx, caller, site.call))
+    },
+    branch: Some(|b, target, values| _ = cf::Br::build(b, values, target)),
+    prepare: |b, site| {
+        if needs_scope(site) {
+            enclose_in_scope(b, site.call);
+        }
+    },
+    ..Callable::PLAIN
+};
+
+/// Whether the stack would grow each time that the inlined body runs.
+fn needs_scope(site: &CallSite<'_>) -> bool {
+    site.may_repeat && site.callee_uses_stack
+}
+
+fn enclose_in_scope(b: &mut Builder<'_>, call: Op) {
+    let types = b.result_types(call);
+    let scope = memref::AllocaScope::build(b, &types);
+    let results: Vec<_> = b.results(call).collect();
+    results.iter().zip(b.results(scope.0)).for_each(|(&old, new)| b.replace_all_uses(old, new));
+    let end = b.with_new_block(scope.body_region(b), &[], |b, _| memref::AllocaScopeReturn::build(b, &results));
+    b.insert(call, InsertPoint::Before(end.0));
 }
 
 pub(crate) fn signature_of(ctx: &Context, ty: Type) -> Signature<'_> {

@@ -1,6 +1,7 @@
 //! Checks and folds that ops on memrefs and on tensors have in common.
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 /// The sizes of a value that the verifier has found to be ranked.
 #[track_caller]
@@ -53,3 +54,11 @@ pub(crate) fn source_of_same_type(body: &Body, op: impl Into<Op>) -> Option<Valu
     let op = op.into();
     Some(body.operand(op, 0)).filter(|&source| body.type_of(source) == body.type_of(body.result(op, 0)))
 }
+
+/// For an op that asks a size of its first operand, and fails if there is no dimension with the second as its number.
+pub(crate) const ASKS_DIMENSION: Speculation = Speculation {
+    is_safe: |ctx, body, op| {
+        let rank = body.type_of(body.operand(op, 0)).shape(ctx).map_or(0, |shape| shape.len() as i64);
+        body.constant_int(ctx, body.operand(op, 1)).is_some_and(|index| (0..rank).contains(&index))
+    },
+};

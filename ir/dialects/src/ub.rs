@@ -6,7 +6,7 @@ pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     attrs: &[ATTRS],
     materialize_constant: Some(|b, value, ty| is_poison(b.ctx, value).then(|| Poison::emit(b, ty))),
-    ..Dialect::new("ub")
+    ..Dialect::inlinable("ub")
 };
 
 attrs! {

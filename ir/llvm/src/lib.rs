@@ -47,7 +47,7 @@ pub static DIALECT: Dialect = Dialect {
     ],
     materialize_constant: Some(ops::constants::materialize),
     verify_attr: Some(verify::globals::dialect_attr),
-    ..Dialect::new("llvm")
+    ..Dialect::inlinable("llvm")
 };
 
 /// Registers the dialects of this crate.

@@ -83,13 +83,15 @@ pub(crate) trait Slot {
 
 pub(crate) struct Arena<H, T> {
     pub slots: Vec<T>,
+    /// How often a slot was added or borrowed to be changed.
+    pub edits: u64,
     owner: Owner,
     handle: PhantomData<H>,
 }
 
 impl<H: Handle, T: Slot> Arena<H, T> {
     pub fn new(owner: Owner) -> Self {
-        Self { slots: Vec::new(), owner, handle: PhantomData }
+        Self { slots: Vec::new(), edits: 0, owner, handle: PhantomData }
     }
 
     #[inline]
@@ -105,6 +107,7 @@ impl<H: Handle, T: Slot> Arena<H, T> {
     #[inline]
     pub fn push(&mut self, data: T) -> H {
         let handle = self.next_handle();
+        self.edits += 1;
         self.slots.push(data);
         handle
     }
@@ -135,6 +138,7 @@ impl<H: Handle, T: Slot> Index<H> for Arena<H, T> {
 impl<H: Handle, T: Slot> IndexMut<H> for Arena<H, T> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
+        self.edits += 1;
         if self.is_live(handle) { &mut self.slots[handle.parts().0] } else { stale(H::NOUN) }
     }
 }

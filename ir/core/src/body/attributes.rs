@@ -77,6 +77,7 @@ impl Body {
 
     /// Replaces the location of every op and block argument, in inner bodies too.
     pub fn map_locs(&mut self, replace: &mut impl FnMut(Loc) -> Loc) {
+        self.ops.edits += 1;
         let ops = self.ops.slots.iter_mut().map(|op| &mut op.loc);
         for loc in ops.chain(self.blocks.slots.iter_mut().flat_map(|block| &mut block.argument_locs)) {
             *loc = replace(*loc);

@@ -4,6 +4,7 @@
 //! name, attributes and location but no regions, which owns the inner body. So a pass can hold one function mutably
 //! while others read the module.
 
+mod analyses;
 mod arena;
 mod attributes;
 mod blocks;
@@ -16,6 +17,7 @@ mod uses;
 
 use std::ops::Range;
 
+pub use analyses::Analysis;
 use arena::{Arena, Owner, Slot};
 pub use arena::{Block, Op, Region, Value};
 pub use clone::ValueMap;
@@ -161,6 +163,11 @@ pub struct Body {
     extras: Vec<Extra>,
     /// The ops that edits have touched, while someone is watching.
     journal: Option<Vec<Op>>,
+    analyses: analyses::Cache,
+    /// How many inner bodies are taken.
+    lent: usize,
+    /// The op that this body was last taken from, and its revision then.
+    taken_at: Option<(Op, u64)>,
     /// A file's `external_resources`, which are carried from its parser to its printer.
     pub(crate) external_resources: ExternalResources,
 }
@@ -180,6 +187,9 @@ impl Body {
             properties: Vec::new(),
             extras: Vec::new(),
             journal: None,
+            analyses: analyses::Cache::default(),
+            lent: 0,
+            taken_at: None,
             external_resources: Vec::new(),
         }
     }

@@ -49,17 +49,33 @@ impl Body {
     pub fn adopt(&mut self, inner: Self) -> Op {
         let root = inner.root();
         let op = self.create(&OpState::new(inner.def(root), inner.loc(root)));
-        self.put_inner(op, Box::new(inner));
+        self.attach(op, Box::new(inner));
         op
     }
 
     /// Takes a nested op's body, to edit it while this one is read. Return it with [`Self::put_inner`].
     pub fn take_inner(&mut self, op: Op) -> Option<Box<Self>> {
-        self.extras.get_mut(self.ops[op].extra as usize)?.inner.take()
+        let mut inner = self.extras.get_mut(self.ops[op].extra as usize)?.inner.take()?;
+        inner.taken_at = Some((op, inner.revision()));
+        self.lent += 1;
+        Some(inner)
     }
 
     /// Returns a body to its op, which takes on the name, attributes and location of the body's root.
-    pub fn put_inner(&mut self, op: Op, inner: Box<Self>) {
+    pub fn put_inner(&mut self, op: Op, mut inner: Box<Self>) {
+        self.lent = self.lent.saturating_sub(1);
+        let header = |body: &Self, op| (body.def(op), body.loc(op), body.discardable(op));
+        let is_unchanged = inner.taken_at.take() == Some((op, inner.revision()))
+            && header(self, op) == header(&inner, inner.root())
+            && self.properties(op) == inner.properties(inner.root());
+        match self.extras.get_mut(self.ops[op].extra as usize).filter(|_| is_unchanged) {
+            // This keeps the revision, and so the analyses.
+            Some(extra) => extra.inner = Some(inner),
+            None => self.attach(op, inner),
+        }
+    }
+
+    fn attach(&mut self, op: Op, inner: Box<Self>) {
         self.copy_header(op, &inner, inner.root());
         self.extra_mut(op).inner = Some(inner);
     }
@@ -85,7 +101,8 @@ impl Body {
     #[inline]
     pub(super) fn header_changed(&mut self, op: Op) {
         self.touch(op);
-        if let Some(mut inner) = self.take_inner(op) {
+        self.ops.edits += 1;
+        if let Some(mut inner) = self.extras.get_mut(self.ops[op].extra as usize).and_then(|extra| extra.inner.take()) {
             inner.copy_header(inner.root(), self, op);
             self.extra_mut(op).inner = Some(inner);
         }

@@ -16,6 +16,7 @@ pub use op::{FoldFn, VerifyFn};
 pub(crate) use op::{UNREGISTERED, group_range};
 pub use parametric::{ParamDef, Parametric, TypeRole};
 
+use crate::interfaces::Inlinable;
 use crate::{Attr, Body, Builder, Context, Name, Op, Result, Type, Value};
 
 /// What a file of declarations needs.
@@ -46,6 +47,7 @@ pub struct Dialect {
     pub verify_attr: Option<VerifyAttrFn>,
     /// The same for such an attribute on an argument of a function.
     pub verify_argument_attr: Option<VerifyAttrFn>,
+    pub inlinable: Inlinable,
 }
 
 impl Dialect {
@@ -59,7 +61,13 @@ impl Dialect {
             materialize_constant: None,
             verify_attr: None,
             verify_argument_attr: None,
+            inlinable: Inlinable::Never,
         }
+    }
+
+    /// As [`Self::new`], for a dialect whose ops mean the same in any function, so that they can be inlined.
+    pub const fn inlinable(name: &'static str) -> Self {
+        Self { inlinable: Inlinable::Anywhere, ..Self::new(name) }
     }
 
     pub fn all_ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {

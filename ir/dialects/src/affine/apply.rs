@@ -1,7 +1,8 @@
 //! Ops that evaluate an affine map.
 
-use terrace_ir::affine::AffineExpr;
+use terrace_ir::affine::{AffineExpr, AffineOp};
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 use super::DIALECT;
 use super::operands::is_only_dim;
@@ -13,6 +14,7 @@ ops! {
         results: { result = Type::INDEX },
         attrs: { map: AffineMapAttr },
         traits: [PURE],
+        interfaces: [CANNOT_TRAP],
         format: " $map%MAP_OPERANDS(operands)%attrs",
         verify: [verify_evaluation],
     }
@@ -25,6 +27,23 @@ ops! {
 
     /// The greatest of a map's results.
     Max = "affine.max": Evaluation { fold: fold_with(i64::max) }
+}
+
+pub(super) const CANNOT_TRAP: Speculation = Speculation { is_safe: divides_safely };
+
+/// Whether the op's maps and sets divide only by positive constants.
+pub(super) fn divides_safely(ctx: &Context, body: &Body, op: Op) -> bool {
+    fn is_safe(expr: &AffineExpr) -> bool {
+        expr.as_binary().is_none_or(|(op, lhs, rhs)| match op {
+            AffineOp::Add | AffineOp::Mul => is_safe(lhs) && is_safe(rhs),
+            _ => is_safe(lhs) && rhs.as_constant().is_some_and(|divisor| divisor > 0),
+        })
+    }
+    body.properties(op).iter().flatten().all(|attr| match attr.kind(ctx) {
+        AttrKind::AffineMap(map) => map.results.iter().all(is_safe),
+        AttrKind::IntegerSet(set) => set.constraints.iter().all(|constraint| is_safe(&constraint.expr)),
+        _ => true,
+    })
 }
 
 /// `(dimensions)[symbols]`, for an op whose first attribute is their map.

@@ -2,6 +2,7 @@
 
 use terrace_ir::DYNAMIC;
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 use super::DIALECT;
 use crate::mixed;
@@ -26,6 +27,7 @@ ops! {
         results: { multi_index*: INDEX },
         attrs: { static_basis: I64Array },
         traits: [PURE],
+        interfaces: [Speculation { is_safe: |_, body, op| body.operands(op).len() == 1 }],
         format: " $linear_index into %BASIS(dynamic_basis, static_basis)%attrs : %type(multi_index)",
         verify: verify_delinearize,
     }

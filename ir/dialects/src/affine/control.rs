@@ -2,7 +2,9 @@
 
 use terrace_ir::affine::{AffineExpr, AffineMap};
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::{Loop, RegionFlow, Speculation, Trips};
 
+use super::apply::{CANNOT_TRAP, divides_safely};
 use super::operands::verify_inputs;
 use super::{Application, DIALECT, control_syntax as syntax};
 use crate::arith::AtomicRMWKind;
@@ -28,6 +30,7 @@ ops! {
         attrs: { lowerBoundMap: AffineMapAttr, upperBoundMap: AffineMapAttr, step: IndexAttr },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, ALLOCATION_SCOPE],
+        interfaces: [RegionFlow::CARRYING_LOOP, COUNTED, ENDS],
         implicit_terminator: Yield,
         parse: syntax::parse_for,
         print: syntax::print_for,
@@ -41,6 +44,7 @@ ops! {
         attrs: { condition: IntegerSetAttr },
         regions: { then_region as "then", else_region as "else" },
         traits: [RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        interfaces: [BRANCHES, CANNOT_TRAP],
         implicit_terminator: Yield,
         parse: syntax::parse_if,
         print: syntax::print_if,
@@ -62,6 +66,7 @@ ops! {
         },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, ALLOCATION_SCOPE],
+        interfaces: [Loop::UNCOUNTED],
         implicit_terminator: Yield,
         parse: syntax::parse_parallel,
         print: syntax::print_parallel,
@@ -75,6 +80,28 @@ ops! {
         parents: [For, If, Parallel],
         format: "%attrs{ $values : %type(values)}",
         verify: verify_yield,
+    }
+}
+
+const BRANCHES: RegionFlow =
+    RegionFlow { on_entry: |_, body, op, _| RegionFlow::one_of(body, op, None), ..RegionFlow::ONCE };
+
+const COUNTED: Loop = Loop { trips: |ctx, body, op| Trips::from_count(For(op).trip_count(ctx, body)) };
+
+/// With a larger step, the counter may wrap round.
+const ENDS: Speculation =
+    Speculation { is_safe: |ctx, body, op| For(op).step(ctx, body) == 1 && divides_safely(ctx, body, op) };
+
+impl For {
+    /// How often the body runs, if that is known now.
+    pub fn trip_count(self, ctx: &Context, body: &Body) -> Option<u64> {
+        let bounds = |map: &AffineMap, operands: &[Value]| {
+            let input = |leaf: &AffineExpr| body.constant_int(ctx, operands[map.position_of(leaf)?]);
+            map.results.iter().map(|result| result.evaluate(&input)).collect::<Option<Vec<_>>>()
+        };
+        let lower = bounds(self.lower_bound_map(ctx, body), self.lower_operands(body))?.into_iter().max()?;
+        let upper = bounds(self.upper_bound_map(ctx, body), self.upper_operands(body))?.into_iter().min()?;
+        Some(upper.max(lower).abs_diff(lower).div_ceil(self.step(ctx, body) as u64))
     }
 }
 

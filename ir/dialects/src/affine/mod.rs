@@ -18,11 +18,13 @@ pub use control::{For, If, Parallel, Yield};
 pub use dma::{DmaStart, DmaWait, Element};
 pub use operands::{is_valid_dim, is_valid_symbol};
 use terrace_ir::decl::Dialect;
+use terrace_ir::interfaces::Inlinable;
 
 use crate::arith;
 
 pub static DIALECT: Dialect = Dialect {
     ops: &[apply::OPS, control::OPS, access::OPS, dma::OPS, basis::OPS],
     materialize_constant: Some(arith::Constant::materialize),
+    inlinable: Inlinable::WhereValid,
     ..Dialect::new("affine")
 };

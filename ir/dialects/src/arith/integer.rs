@@ -1,6 +1,7 @@
 //! Integer arithmetic. It wraps around; an op's name says whether it reads its operands as signed.
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 use super::fold::integer as fold;
 use super::{CmpIPredicate, DIALECT, Overflow, OverflowAttr, eval};
@@ -24,6 +25,8 @@ ops! {
         format: " $lhs, $rhs{ exact$isExact}%attrs : %type(lhs)",
     }
 
+    template SignedDivision { interfaces: [Speculation::SIGNED_DIVISION] }
+    template UnsignedDivision { interfaces: [Speculation::UNSIGNED_DIVISION] }
     template Symmetric { traits: [PURE, COMMUTATIVE] }
 
     template WideProduct {
@@ -44,25 +47,25 @@ ops! {
     MulI = "arith.muli": Binary + Wrapping + Symmetric { fold: fold::mul }
 
     /// The signed quotient, rounded towards zero. The divisor must not be zero, nor the quotient overflow.
-    DivSI = "arith.divsi": Binary + MaybeExact { fold: fold::div(true) }
+    DivSI = "arith.divsi": Binary + SignedDivision + MaybeExact { fold: fold::div(true) }
 
     /// The unsigned quotient, rounded down. The divisor must not be zero.
-    DivUI = "arith.divui": Binary + MaybeExact { fold: fold::div(false) }
+    DivUI = "arith.divui": Binary + UnsignedDivision + MaybeExact { fold: fold::div(false) }
 
     /// The signed quotient, rounded up.
-    CeilDivSI = "arith.ceildivsi": Binary { fold: fold::quotient(eval::ceil_div_signed) }
+    CeilDivSI = "arith.ceildivsi": Binary + SignedDivision { fold: fold::quotient(eval::ceil_div_signed) }
 
     /// The unsigned quotient, rounded up.
-    CeilDivUI = "arith.ceildivui": Binary { fold: fold::quotient(eval::ceil_div_unsigned) }
+    CeilDivUI = "arith.ceildivui": Binary + UnsignedDivision { fold: fold::quotient(eval::ceil_div_unsigned) }
 
     /// The signed quotient, rounded down.
-    FloorDivSI = "arith.floordivsi": Binary { fold: fold::quotient(eval::floor_div_signed) }
+    FloorDivSI = "arith.floordivsi": Binary + SignedDivision { fold: fold::quotient(eval::floor_div_signed) }
 
     /// The signed remainder, which has the sign of the dividend.
-    RemSI = "arith.remsi": Binary { fold: fold::rem(true) }
+    RemSI = "arith.remsi": Binary + SignedDivision { fold: fold::rem(true) }
 
     /// The unsigned remainder.
-    RemUI = "arith.remui": Binary { fold: fold::rem(false) }
+    RemUI = "arith.remui": Binary + UnsignedDivision { fold: fold::rem(false) }
 
     /// The bits that both integers have.
     AndI = "arith.andi": Binary + Symmetric { fold: fold::and }

@@ -19,5 +19,5 @@ pub static DIALECT: Dialect = Dialect {
     ops: &[constant::OPS, integer::OPS, float::OPS, cast::OPS],
     attrs: &[attrs::ATTRS],
     materialize_constant: Some(Constant::materialize),
-    ..Dialect::new("arith")
+    ..Dialect::inlinable("arith")
 };

@@ -3,6 +3,7 @@
 mod fold;
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 use crate::arith::{CmpIPredicate, eval, verify_one_index};
 
@@ -14,7 +15,7 @@ pub static DIALECT: Dialect = Dialect {
         Type::INDEX => value.as_i64(b.ctx).map(|number| Constant::emit(b, number)),
         _ => None,
     }),
-    ..Dialect::new("index")
+    ..Dialect::inlinable("index")
 };
 
 attrs! {
@@ -33,6 +34,8 @@ ops! {
     }
 
     template Total { traits: [PURE] }
+    template SignedDivision { interfaces: [Speculation::SIGNED_DIVISION] }
+    template UnsignedDivision { interfaces: [Speculation::UNSIGNED_DIVISION] }
     template Symmetric { traits: [PURE, COMMUTATIVE] }
 
     template Cast {
@@ -53,25 +56,25 @@ ops! {
     Mul = "index.mul": Binary + Symmetric { fold: fold::mul }
 
     /// The signed quotient, rounded towards zero.
-    DivS = "index.divs": Binary { fold: fold::signed_quotient(|a, b| a.div(b, true)) }
+    DivS = "index.divs": Binary + SignedDivision { fold: fold::signed_quotient(|a, b| a.div(b, true)) }
 
     /// The unsigned quotient, rounded down.
-    DivU = "index.divu": Binary { fold: fold::binary(|a, b| a.div(b, false), None) }
+    DivU = "index.divu": Binary + UnsignedDivision { fold: fold::binary(|a, b| a.div(b, false), None) }
 
     /// The signed quotient, rounded up.
-    CeilDivS = "index.ceildivs": Binary { fold: fold::signed_quotient(eval::ceil_div_signed) }
+    CeilDivS = "index.ceildivs": Binary + SignedDivision { fold: fold::signed_quotient(eval::ceil_div_signed) }
 
     /// The unsigned quotient, rounded up.
-    CeilDivU = "index.ceildivu": Binary { fold: fold::binary(eval::ceil_div_unsigned, None) }
+    CeilDivU = "index.ceildivu": Binary + UnsignedDivision { fold: fold::binary(eval::ceil_div_unsigned, None) }
 
     /// The signed quotient, rounded down.
-    FloorDivS = "index.floordivs": Binary { fold: fold::signed_quotient(eval::floor_div_signed) }
+    FloorDivS = "index.floordivs": Binary + SignedDivision { fold: fold::signed_quotient(eval::floor_div_signed) }
 
     /// The signed remainder, which has the sign of the dividend.
-    RemS = "index.rems": Binary { fold: fold::binary(|a, b| a.rem(b, true), None) }
+    RemS = "index.rems": Binary + SignedDivision { fold: fold::binary(|a, b| a.rem(b, true), None) }
 
     /// The unsigned remainder.
-    RemU = "index.remu": Binary { fold: fold::binary(|a, b| a.rem(b, false), None) }
+    RemU = "index.remu": Binary + UnsignedDivision { fold: fold::binary(|a, b| a.rem(b, false), None) }
 
     /// The greater of two signed indices.
     MaxS = "index.maxs": Binary + Symmetric { fold: fold::extreme(CmpIPredicate::Sgt) }

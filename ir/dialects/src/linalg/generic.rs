@@ -2,6 +2,7 @@
 
 use terrace_ir::affine::AffineMap;
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 use terrace_ir::interfaces::{DestinationStyle, IteratorKind, Structured};
 
 use super::attrs::{iterator_name, iterators_from_names};
@@ -23,7 +24,7 @@ ops! {
         regions: { body },
         traits: [SINGLE_BLOCK, RECURSIVE_EFFECTS, EFFECTS_ON_BUFFERS],
         effects: [Read(inputs), Read(outputs), Write(outputs)],
-        interfaces: [DestinationStyle::SECOND_GROUP, STRUCTURED],
+        interfaces: [Speculation::SAFE, DestinationStyle::SECOND_GROUP, STRUCTURED],
         parse: parse_generic,
         print: print_generic,
         verify_regions: nest::verify_structured,

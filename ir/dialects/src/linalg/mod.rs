@@ -31,5 +31,5 @@ pub static DIALECT: Dialect = Dialect {
     ops: &[generic::OPS, named::OPS, primitives::OPS, pack::OPS, composite::OPS],
     attrs: &[attrs::ATTRS],
     materialize_constant: Some(crate::arith::Constant::materialize),
-    ..Dialect::new("linalg")
+    ..Dialect::inlinable("linalg")
 };

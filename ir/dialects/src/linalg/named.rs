@@ -5,6 +5,7 @@
 
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::DestinationStyle;
+use terrace_ir::interfaces::Speculation;
 
 use super::contraction::{CONTRACTION, verify_contract, verify_matmul_maps};
 use super::definition::{DEFINED, define, each, parse_named, print_named, verify_named};
@@ -19,7 +20,7 @@ ops! {
         regions: { body },
         traits: [SINGLE_BLOCK, RECURSIVE_EFFECTS, EFFECTS_ON_BUFFERS],
         effects: [Read(inputs), Read(outputs), Write(outputs)],
-        interfaces: [DestinationStyle::SECOND_GROUP],
+        interfaces: [Speculation::SAFE, DestinationStyle::SECOND_GROUP],
         parse: parse_named,
         print: print_named,
         verify: verify_named,

@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 use terrace_ir::Dims;
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 use terrace_ir::interfaces::{DestinationStyle, IteratorKind, Structured};
 
 use super::nest::{self, ARRAY, all_parallel, are_distinct_dims, init_rank, projection, shape_text};
@@ -14,7 +15,7 @@ ops! {
         results: { results*: TENSOR },
         regions: { body },
         traits: [SINGLE_BLOCK, RECURSIVE_EFFECTS, EFFECTS_ON_BUFFERS],
-        interfaces: [DestinationStyle::SECOND_GROUP],
+        interfaces: [Speculation::SAFE, DestinationStyle::SECOND_GROUP],
         parse: parse_primitive,
         print: print_primitive,
         verify: nest::verify_block,

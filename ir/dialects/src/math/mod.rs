@@ -8,7 +8,7 @@ use terrace_ir::decl::prelude::*;
 use crate::arith::{Constant, FastMath, FastMathAttr, name_as_declared};
 
 pub static DIALECT: Dialect =
-    Dialect { ops: &[OPS], materialize_constant: Some(Constant::materialize), ..Dialect::new("math") };
+    Dialect { ops: &[OPS], materialize_constant: Some(Constant::materialize), ..Dialect::inlinable("math") };
 
 ops! {
     template Relaxable {

@@ -1,7 +1,7 @@
 //! Reading and writing elements.
 
 use terrace_ir::decl::prelude::*;
-use terrace_ir::interfaces::is_effect_free;
+use terrace_ir::interfaces::{SlotAccess, is_effect_free};
 
 use super::{Alignment, DIALECT, layout, verify_indices};
 use crate::arith::AtomicRMWKind;
@@ -13,6 +13,7 @@ ops! {
         results: { result = element_of(memref) },
         attrs: { nontemporal?: BoolAttr, alignment?: Alignment },
         effects: [Read(memref)],
+        interfaces: [SlotAccess::LOAD],
         format: " $memref[$indices]%attrs : %type(memref)",
         print: print_load_or_store,
         verify: verify_access,
@@ -23,6 +24,7 @@ ops! {
         operands: { value = element_of(memref), memref: MEMREF, indices* = Type::INDEX },
         attrs: { nontemporal?: BoolAttr, alignment?: Alignment },
         effects: [Write(memref)],
+        interfaces: [SlotAccess::STORE],
         format: " $value, $memref[$indices]%attrs : %type(memref)",
         print: print_load_or_store,
         verify: verify_access,

@@ -1,6 +1,7 @@
 //! Allocating and freeing.
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::{RegionFlow, SlotAllocation, StackUse};
 
 use super::{
     Alignment, DIALECT, layout, ranked, verify_dynamic_sizes, verify_plain_layouts, verify_same_element,
@@ -21,7 +22,7 @@ ops! {
     Alloc = "memref.alloc": Allocation { result_name: "alloc" }
 
     /// Allocates a buffer on the stack. It lives until its function or `memref.alloca_scope` ends.
-    Alloca = "memref.alloca": Allocation { verify: [verify_in_scope], result_name: "alloca" }
+    Alloca = "memref.alloca": Allocation { verify: [verify_in_scope], result_name: "alloca", interfaces: [StackUse::ALWAYS, SLOT] }
 
     /// Gives a one-dimensional heap buffer another size, and keeps the elements that fit. The source may be freed.
     Realloc = "memref.realloc" {
@@ -45,6 +46,7 @@ ops! {
         results: { results*: ANY },
         regions: { bodyRegion },
         traits: [ALLOCATION_SCOPE, RECURSIVE_EFFECTS, SINGLE_BLOCK, NO_REGION_ARGUMENTS],
+        interfaces: [RegionFlow::ONCE],
         implicit_terminator: AllocaScopeReturn,
         parse: parse_scope,
         print: print_scope,
@@ -59,6 +61,14 @@ ops! {
         format: "%attrs{ $results : %type(results)}",
     }
 }
+
+const SLOT: SlotAllocation = SlotAllocation {
+    content: |ctx, body, op| {
+        let ty = body.type_of(body.result(op, 0));
+        ty.element(ctx).filter(|_| ty.element_count(ctx) == Some(1))
+    },
+    initial: |b, ty| crate::ub::Poison::emit(b, ty),
+};
 
 const ONE_DIMENSIONAL: TypeConstraint =
     TypeConstraint::new("a memref of rank 1", |ctx, ty| ty.as_memref(ctx).is_some_and(|memref| memref.rank() == 1));

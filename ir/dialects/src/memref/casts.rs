@@ -2,6 +2,7 @@
 
 use terrace_ir::affine::AffineMap;
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::StackUse;
 use terrace_ir::{DYNAMIC, Dims, MemRefType, Strided};
 
 use super::{
@@ -16,6 +17,7 @@ ops! {
         operands: { source: ANY_MEMREF },
         results: { dest: ANY_MEMREF },
         traits: [PURE],
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS],
         format: " $source%attrs : %type(source) to %type(dest)",
         verify: [verify_same_element],
         fold: fold_conversion,

@@ -14,6 +14,7 @@ ops! {
         operands: { source: WITH_DIMENSIONS, index = Type::INDEX },
         results: { result = Type::INDEX },
         traits: [NO_EFFECTS],
+        interfaces: [crate::shaped::ASKS_DIMENSION],
         format: "%attrs $source, $index : %type(source)",
         fold: fold_dim,
         result_name: "dim",

@@ -29,7 +29,7 @@ use crate::shaped::{
 pub static DIALECT: Dialect = Dialect {
     ops: &[access::OPS, allocation::OPS, casts::OPS, dma::OPS, global::OPS, metadata::OPS, reshape::OPS, subview::OPS],
     materialize_constant: Some(arith::Constant::materialize),
-    ..Dialect::new("memref")
+    ..Dialect::inlinable("memref")
 };
 
 attr_value!(pub Alignment: i64 = "an i64 constant that is a power of two",

@@ -1,6 +1,7 @@
 //! Views of the same elements in another shape.
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::StackUse;
 use terrace_ir::{DYNAMIC, Dims, MemRefType, Strided};
 
 use super::{DIALECT, layout, ranked, verify_plain_layouts, verify_result_type, verify_same_element};
@@ -38,6 +39,7 @@ ops! {
         operands: { source: ANY_MEMREF, shape: SHAPE },
         results: { result: ANY_MEMREF },
         effects: [Read(shape)],
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS],
         format: " $source($shape)%attrs : %fn_type(source, shape -> result)",
         verify: [verify_same_element, verify_plain_layouts, verify_reshape],
         result_name: "reshape",

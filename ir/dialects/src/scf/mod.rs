@@ -1,14 +1,16 @@
 //! The `scf` dialect: loops and conditionals whose bodies are regions.
 
 mod build;
+mod flow;
 pub(crate) mod syntax;
 pub(crate) mod verify;
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::{Loop, RegionFlow, Speculation};
 
 use crate::mixed::{self, Extent};
 
-pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::new("scf") };
+pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("scf") };
 
 ops! {
     /// Counts from a lower bound to below an upper one, carrying values from each iteration to the next.
@@ -18,6 +20,7 @@ ops! {
         attrs: { is_unsigned as "unsignedCmp": Flag },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, ALLOCATION_SCOPE],
+        interfaces: [RegionFlow::CARRYING_LOOP, flow::COUNTED, flow::ENDS],
         implicit_terminator: Yield,
         parse: syntax::parse_for,
         print: syntax::print_for,
@@ -31,6 +34,7 @@ ops! {
         results: { results*: ANY },
         regions: { then_region as "then", else_region as "else" },
         traits: [RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        interfaces: [flow::IF, Speculation::SAFE],
         implicit_terminator: Yield,
         parse: syntax::parse_if,
         print: syntax::print_if,
@@ -44,6 +48,7 @@ ops! {
         results: { results*: ANY },
         regions: { before, after },
         traits: [RECURSIVE_EFFECTS, SINGLE_BLOCK],
+        interfaces: [flow::WHILE, Loop::UNCOUNTED],
         parse: syntax::parse_while,
         print: syntax::print_while,
         verify: verify::while_loop,
@@ -63,6 +68,7 @@ ops! {
         attrs: { no_inline: Flag },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        interfaces: [RegionFlow::ONCE],
         parse: syntax::parse_execute_region,
         print: syntax::print_execute_region,
         verify: verify::has_blocks,
@@ -76,6 +82,7 @@ ops! {
         attrs: { cases: I64Array },
         regions: { default_region as "default", case_regions* },
         traits: [RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        interfaces: [flow::SWITCH, Speculation::SAFE],
         implicit_terminator: Yield,
         parse: syntax::parse_index_switch,
         print: syntax::print_index_switch,
@@ -97,6 +104,7 @@ ops! {
         results: { results*: ANY },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, ALLOCATION_SCOPE],
+        interfaces: [Loop::UNCOUNTED],
         implicit_terminator: Reduce,
         parse: syntax::parse_parallel,
         print: syntax::print_parallel,
@@ -139,6 +147,7 @@ ops! {
         },
         regions: { body },
         traits: [RECURSIVE_EFFECTS, ALLOCATION_SCOPE],
+        interfaces: [Loop::UNCOUNTED],
         implicit_terminator: InParallel,
         parse: syntax::parse_forall,
         print: syntax::print_forall,

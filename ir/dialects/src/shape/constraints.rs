@@ -1,6 +1,7 @@
 //! Constraints, the witnesses that they hold, and code that relies on them.
 
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::RegionFlow;
 
 use super::shapes::{are_broadcastable, are_equal};
 use super::sizes::verify_yield;
@@ -53,6 +54,7 @@ ops! {
         results: { results*: ANY },
         regions: { region },
         traits: [RECURSIVE_EFFECTS, NO_REGION_ARGUMENTS],
+        interfaces: [RegionFlow::ONCE],
         implicit_terminator: AssumingYield,
         parse: parse_assuming,
         print: print_assuming,

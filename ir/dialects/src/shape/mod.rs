@@ -25,7 +25,7 @@ pub static DIALECT: Dialect = Dialect {
     types: &[TYPES],
     materialize_constant: Some(materialize),
     verify_attr: Some(library::verify_attr),
-    ..Dialect::new("shape")
+    ..Dialect::inlinable("shape")
 };
 
 types! {

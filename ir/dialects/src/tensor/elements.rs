@@ -2,6 +2,7 @@
 
 use terrace_ir::Dims;
 use terrace_ir::decl::prelude::*;
+use terrace_ir::interfaces::Speculation;
 
 use super::{DIALECT, FromElements, filled_result, ranked, reshaped};
 use crate::shaped::{shape_of, verify_indices};
@@ -12,6 +13,7 @@ ops! {
         operands: { tensor: TENSOR, indices* = Type::INDEX },
         results: { result = element_of(tensor) },
         traits: [PURE],
+        interfaces: [Speculation { is_safe: |ctx, body, op| is_in_bounds(ctx, body, body.operands(op)) }],
         format: " $tensor[$indices]%attrs : %type(tensor)",
         verify: verify_access,
         fold: fold_extract,
@@ -23,6 +25,7 @@ ops! {
         operands: { scalar = element_of(dest), dest: TENSOR, indices* = Type::INDEX },
         results: { result = same(dest) },
         traits: [PURE],
+        interfaces: [Speculation { is_safe: |ctx, body, op| is_in_bounds(ctx, body, &body.operands(op)[1..]) }],
         format: " $scalar into $dest[$indices]%attrs : %type(dest)",
         verify: verify_access,
         fold: fold_insert,
@@ -36,6 +39,7 @@ ops! {
         results: { result: TENSOR },
         attrs: { gather_dims: I64Array, unique: Flag },
         traits: [PURE],
+        interfaces: [Speculation::UNSAFE],
         format: " $source[$indices] gather_dims($gather_dims){ unique$unique}%attrs \
                  : %fn_type(source, indices -> result)",
         verify: verify_gather,
@@ -49,6 +53,7 @@ ops! {
         results: { result: TENSOR },
         attrs: { scatter_dims: I64Array, unique: Flag },
         traits: [PURE],
+        interfaces: [Speculation::UNSAFE],
         format: " $source into $dest[$indices] scatter_dims($scatter_dims){ unique$unique}%attrs \
                  : %fn_type(source, dest, indices -> result)",
         verify: verify_scatter,
@@ -130,4 +135,11 @@ fn fold_insert(ctx: &Context, body: &Body, op: Insert, constants: &[Option<Attr>
 
 fn fold_gather(ctx: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     filled_result(ctx, body, op, constants[0]?.as_splat(ctx)?)
+}
+
+/// Whether the values after a tensor are constants that pick one of its elements. Any other access may fault.
+fn is_in_bounds(ctx: &Context, body: &Body, operands: &[Value]) -> bool {
+    let shape = body.type_of(operands[0]).shape(ctx).unwrap_or_default();
+    let fits = |(&index, &size)| body.constant_int(ctx, index).is_some_and(|index| (0..size).contains(&index));
+    operands[1..].iter().zip(shape).all(fits)
 }

@@ -20,7 +20,7 @@ use crate::arith;
 pub static DIALECT: Dialect = Dialect {
     ops: &[create::OPS, elements::OPS, metadata::OPS, reshape::OPS, slices::OPS],
     materialize_constant: Some(arith::Constant::materialize),
-    ..Dialect::new("tensor")
+    ..Dialect::inlinable("tensor")
 };
 
 /// The type of a value that the verifier has found to be a ranked tensor.

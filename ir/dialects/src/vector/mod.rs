@@ -40,7 +40,7 @@ pub static DIALECT: Dialect = Dialect {
     ],
     attrs: &[attrs::ATTRS],
     materialize_constant: Some(arith::Constant::materialize),
-    ..Dialect::new("vector")
+    ..Dialect::inlinable("vector")
 };
 
 const FIXED_VECTOR: TypeConstraint = TypeConstraint::new("a vector that is not scalable", |ctx, ty| {

@@ -28,13 +28,13 @@ ops! {
     /// Shifts left.
     Shl = "llvm.shl": Wrapping;
     /// Unsigned division.
-    UDiv = "llvm.udiv": Exact { traits: [NO_EFFECTS] }
+    UDiv = "llvm.udiv": Exact { traits: [NO_EFFECTS], interfaces: [interfaces::Speculation::UNSIGNED_DIVISION] }
     /// Signed division, rounding towards zero.
-    SDiv = "llvm.sdiv": Exact { traits: [NO_EFFECTS] }
+    SDiv = "llvm.sdiv": Exact { traits: [NO_EFFECTS], interfaces: [interfaces::Speculation::SIGNED_DIVISION] }
     /// The remainder of unsigned division.
-    URem = "llvm.urem": Plain { traits: [NO_EFFECTS] }
+    URem = "llvm.urem": Plain { traits: [NO_EFFECTS], interfaces: [interfaces::Speculation::UNSIGNED_DIVISION] }
     /// The remainder of signed division, with the sign of the dividend.
-    SRem = "llvm.srem": Plain { traits: [NO_EFFECTS] }
+    SRem = "llvm.srem": Plain { traits: [NO_EFFECTS], interfaces: [interfaces::Speculation::SIGNED_DIVISION] }
     /// Shifts right, bringing in zeros.
     LShr = "llvm.lshr": Exact { traits: [PURE] }
     /// Shifts right, bringing in copies of the sign bit.

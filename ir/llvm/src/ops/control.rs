@@ -21,7 +21,7 @@ ops! {
         attrs: { branch_weights?: I32Array, loop_annotation?: LoopAnnotation },
         successors: { trueDest, falseDest },
         traits: [TERMINATOR, PURE],
-        interfaces: [interfaces::Branch::ONE_GROUP_EACH],
+        interfaces: [interfaces::Choice::CONDITION, interfaces::Branch::ONE_GROUP_EACH],
         format: " $condition{ weights($branch_weights)}, $trueDest{($trueDestOperands : %type(trueDestOperands))}, \
                  $falseDest{($falseDestOperands : %type(falseDestOperands))}%attrs",
         verify: verify_weights,
@@ -33,7 +33,7 @@ ops! {
         attrs: { case_operand_segments: I32Array, case_values?: ElementsAttr, branch_weights?: I32Array },
         successors: { defaultDestination, caseDestinations* },
         traits: [TERMINATOR, PURE],
-        interfaces: [interfaces::Branch::LISTED],
+        interfaces: [interfaces::Choice::SWITCH, interfaces::Branch::LISTED],
         format: " $value : %type(value), $defaultDestination{($defaultOperands : %type(defaultOperands))} \
                  %CASES(caseOperands, case_operand_segments, case_values, caseDestinations)%attrs",
         verify: [verify_segments, verify_switch, verify_weights],

@@ -25,6 +25,7 @@ ops! {
         results: { res: POINTER },
         attrs: { elem_type?: TypeAttr, alignment?: I64Attr, inalloca: Flag },
         effects: [Allocate(res)],
+        interfaces: [interfaces::StackUse::ALWAYS],
         format: "{ inalloca$inalloca} $arraySize x %ALLOCATED(elem_type, arraySize, res, attrs)",
         verify: verify::memory::alloca,
     }

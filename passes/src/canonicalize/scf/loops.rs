@@ -1,8 +1,8 @@
 //! Canonical forms of `scf.for`, `scf.parallel` and `scf.forall`.
 
-use terrace_dialects::arith::{AddI, Overflow};
 use terrace_dialects::scf::{self, Axis, For, Forall, Parallel};
-use terrace_ir::{ApInt, Block, Body, Builder, Type, Value};
+use terrace_ir::interfaces::{Loop, Trips};
+use terrace_ir::{Block, Body, Builder, Type, Value};
 
 use super::{does_nothing, is_local, redirect, replace_by_region};
 use crate::rewrite::{kept, retain_arguments};
@@ -18,35 +18,10 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add(drop_untouched_outputs);
 }
 
-enum Trips {
-    None,
-    One,
-    AtLeastOne,
-}
-
-fn trips(b: &Builder<'_>, op: For) -> Option<Trips> {
-    let (ctx, lower, upper, signed) = (b.ctx, op.lower(b), op.upper(b), !op.is_unsigned(b.ctx, b));
-    if lower == upper {
-        return Some(Trips::None);
-    }
-    let constant = |value| b.constant(ctx, value)?.as_int(ctx);
-    let is_positive = |value: &ApInt| !(value.is_zero() || signed && value.is_negative());
-    // The distance between the bounds, as an unsigned number.
-    let span = if let (Some(lower), Some(upper)) = (constant(lower), constant(upper)) {
-        upper.compare(lower, signed).is_gt().then(|| upper.sub(lower))
-    } else {
-        let sum = b.defined_by::<AddI>(upper).filter(|sum| sum.lhs(b) == lower)?;
-        sum.overflow_flags(ctx, b).contains(if signed { Overflow::NSW } else { Overflow::NUW }).then_some(())?;
-        Some(constant(sum.rhs(b))?.clone()).filter(is_positive)
-    };
-    let Some(span) = span else { return Some(Trips::None) };
-    let step = constant(op.step(b)).filter(|step| is_positive(step))?;
-    Some(if span.compare(step, false).is_le() { Trips::One } else { Trips::AtLeastOne })
-}
-
 fn simplify_trivial_for(b: &mut Builder<'_>, op: For) -> Option<()> {
     let (region, mut values) = (op.body(b), Values::from_slice(op.inits(b)));
-    match trips(b, op)? {
+    match Loop::trips_of(b.ctx, b, op.0) {
+        Trips::Unknown => return None,
         Trips::None => {}
         Trips::One => {
             values.insert(0, op.lower(b));

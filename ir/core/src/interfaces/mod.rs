@@ -3,8 +3,17 @@
 //! An interface is any struct of functions. An op lists its implementations under `interfaces`, and
 //! [`OpDef::interface`](crate::decl::OpDef::interface) finds one by type, so other crates add their own the same way.
 
+mod control;
+mod inlining;
+mod slots;
+
 use std::ops::Range;
 
+pub use control::{
+    Choice, Constants, Loop, RegionEdge, RegionEdges, RegionFlow, Speculation, Trips, is_speculatable, known_condition,
+};
+pub use inlining::{CallSite, Callable, Inlinable, InlinedOps, StackUse};
+pub use slots::{Slot, SlotAccess, SlotAllocation, SlotUse};
 use smallvec::SmallVec;
 
 use crate::decl::values::{AttrValue, I32Array, decode_verified};
