@@ -40,7 +40,10 @@ fn check_file(path: &Path) -> Outcome {
         command = text.lines().find_map(|line| line.strip_prefix("// TEST:")).or(command);
         let words: Vec<_> = command.ok_or("the file has no '// TEST:' line")?.split_whitespace().collect();
         let mut case = Case { text: text.to_owned(), bless };
-        if let Err(why) = case.check(&words) {
+        // Linking takes a while, so only a file's first program is built too.
+        let is_built = cfg!(feature = "build") && cases.is_empty() && words[0] == "run";
+        if let Err(why) = case.check(&words).and_then(|()| if is_built { case.executable(&words[1..]) } else { Ok(()) })
+        {
             failures.push(format!("{}:{first_line}: {why}", path.display()));
         }
         cases.push(case.text);
@@ -126,7 +129,19 @@ impl Case {
     }
 
     fn command(&mut self, arguments: &[&str]) -> Outcome {
-        let output = terrace(arguments, &self.input());
+        self.judge(arguments, &terrace(arguments, &self.input()))
+    }
+
+    /// Builds the program with `run`'s flags. It must then do what it does under `run`.
+    fn executable(&mut self, flags: &[&str]) -> Outcome {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("program");
+        let arguments = [&["build", "-o", program.to_str().unwrap()], flags].concat();
+        let built = terrace(&arguments, &self.input());
+        self.judge(&arguments, &if built.status.success() { Command::new(&program).output().unwrap() } else { built })
+    }
+
+    fn judge(&mut self, arguments: &[&str], output: &Output) -> Outcome {
         let marked =
             self.text.lines().zip(1..).find_map(|(line, number)| Some((number, line.split_once("// error: ")?.1)));
         match marked {
@@ -143,7 +158,7 @@ impl Case {
                     ));
                 }
             }
-            None => drop(succeeded(&output).map_err(|why| format!("terrace {}: {why}", arguments.join(" ")))?),
+            None => drop(succeeded(output).map_err(|why| format!("terrace {}: {why}", arguments.join(" ")))?),
         }
         let printed = String::from_utf8_lossy(&output.stdout);
         let printed: Vec<_> = printed.trim_end().lines().map(str::trim_end).collect();

@@ -4,6 +4,8 @@ mod command_line;
 mod embedding;
 mod extension;
 mod limits;
+#[cfg(feature = "build")]
+mod native_builds;
 mod threads;
 
 use std::io::Write;

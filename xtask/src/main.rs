@@ -1,6 +1,7 @@
 //! Terrace's development tasks: `cargo xtask --help`.
 
 mod bench;
+mod install;
 mod shell;
 mod tools;
 
@@ -23,6 +24,8 @@ enum Task {
     Lint,
     /// Build the IR and the passes for wasm32
     Wasm,
+    /// Install the last commit from a git URL and from its packages, and try it without clang. It takes minutes
+    Install,
     /// Time Terrace beside MLIR 22
     Bench(bench::Bench),
 }
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { filter } => {
             tools::ensure_clang()?;
+            tools::ensure_native_tools()?;
             run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(filter))
         }
         Task::Lint => {
@@ -46,6 +50,7 @@ fn main() -> Result<()> {
                 .args(["build", "--locked", "--target", tools::WASM_TARGET])
                 .args(packages))
         }
+        Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
     }
 }

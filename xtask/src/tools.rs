@@ -48,6 +48,22 @@ pub fn ensure_clang() -> Result<()> {
     apt_get(&["install", versioned.iter().find(is_offered).context("apt-get offers no clang 16 or newer")?])
 }
 
+/// The tests of native builds call libraries from Python, and run AArch64 objects in an emulator.
+pub fn ensure_native_tools() -> Result<()> {
+    let tools: [(&str, &[&str]); 3] = [
+        ("python3", &["python3"]),
+        ("qemu-aarch64", &["qemu-user"]),
+        ("aarch64-linux-gnu-gcc", &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"]),
+    ];
+    let missing = tools.into_iter().filter(|(program, _)| !is_installed(program));
+    let packages: Vec<&str> = missing.flat_map(|(_, packages)| packages).copied().collect();
+    if packages.is_empty() {
+        return Ok(());
+    }
+    update_packages(&packages.join(", "))?;
+    apt_get(&[&["install"], &packages[..]].concat())
+}
+
 /// The benchmarks run MLIR 22 beside Terrace, under GNU time.
 pub fn ensure_mlir() -> Result<()> {
     if ["mlir-opt-22", "mlir-runner-22", "llvm-config-22", "time"].into_iter().all(is_installed) {

@@ -1,0 +1,56 @@
+// The functions that `api/native_builds.rs` calls from C and from Python.
+// TEST: build --emit header
+
+func.func @scale(%values: memref<?x?xf32, strided<[?, ?], offset: ?>>, %factor: f32) {
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>], iterator_types = ["parallel", "parallel"]}
+      outs(%values : memref<?x?xf32, strided<[?, ?], offset: ?>>) {
+  ^bb0(%old: f32):
+    %new = arith.mulf %old, %factor : f32
+    linalg.yield %new : f32
+  }
+  return
+}
+
+func.func @squares(%count: index) -> tensor<?xi64> {
+  %squares = tensor.generate %count {
+  ^bb0(%i: index):
+    %n = arith.index_cast %i : index to i64
+    %square = func.call @square(%n) : (i64) -> i64
+    tensor.yield %square : i64
+  } : tensor<?xi64>
+  return %squares : tensor<?xi64>
+}
+
+func.func private @square(%n: i64) -> i64 {
+  %square = arith.muli %n, %n : i64
+  return %square : i64
+}
+
+func.func @divide(%a: i32, %b: i32) -> (i32, i32) {
+  %quotient = arith.divsi %a, %b : i32
+  %remainder = arith.remsi %a, %b : i32
+  return %quotient, %remainder : i32, i32
+}
+
+func.func @double(%x: f64) -> i1 {
+  %twice = arith.addf %x, %x : f64
+  %grew = arith.cmpf ogt, %twice, %x : f64
+  return %grew : i1
+}
+
+llvm.func @"swap.halves"(%pair: !llvm.struct<(f32, f32)>) -> !llvm.struct<(f32, f32)> {
+  %first = llvm.extractvalue %pair[0] : !llvm.struct<(f32, f32)>
+  %second = llvm.extractvalue %pair[1] : !llvm.struct<(f32, f32)>
+  %half = llvm.insertvalue %second, %pair[0] : !llvm.struct<(f32, f32)>
+  %swapped = llvm.insertvalue %first, %half[1] : !llvm.struct<(f32, f32)>
+  llvm.return %swapped : !llvm.struct<(f32, f32)>
+}
+
+llvm.func @"odd */ name"() -> i32 {
+  %answer = llvm.mlir.constant(42 : i32) : i32
+  llvm.return %answer : i32
+}
+
+llvm.func @wide(%n: i256) {
+  llvm.return
+}
