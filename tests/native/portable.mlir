@@ -42,3 +42,4 @@ llvm.func @main() -> i32 {
       : (!llvm.ptr, i32, f64, !llvm.ptr, f64, i64) -> i32
   llvm.return %zero : i32
 }
+//> 22 23.75 ready 4.9 940436518467077132

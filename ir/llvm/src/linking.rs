@@ -78,7 +78,7 @@ pub struct Export {
     pub hidden: bool,
 }
 
-/// How a library exports the symbol that this op defines; None if it is the module's own.
+/// How a library exports the symbol that this op defines, in any dialect; None if it is the module's own.
 pub fn export_of(ctx: &Context, module: &Body, definition: Op) -> Option<Export> {
     let weak = match linkage_of(ctx, module, definition).unwrap_or(Linkage::External) {
         Linkage::External => false,
@@ -86,9 +86,9 @@ pub fn export_of(ctx: &Context, module: &Body, definition: Op) -> Option<Export>
         _ => return None,
     };
     let attr = |name| module.attr(ctx, definition, name);
-    let visibility = terrace_ir::decl::values::decode_verified::<Visibility>(ctx, attr("visibility_"));
+    let hidden = attr("visibility_").and_then(|number| number.as_i64(ctx)) == Some(Visibility::Hidden as i64);
     let is_public = attr("sym_visibility").and_then(|name| name.as_name(ctx)).is_none_or(|n| n.as_str(ctx) == "public");
-    is_public.then_some(Export { weak, hidden: visibility == Visibility::Hidden })
+    is_public.then_some(Export { weak, hidden })
 }
 
 /// The error for a use of a symbol that nothing defines.
