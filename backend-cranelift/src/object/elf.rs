@@ -60,6 +60,11 @@ const AARCH64: Machine = Machine {
     jump: (&[0x1400_0000], &[(0, elf::R_AARCH64_JUMP26, 0)]),
 };
 
+/// The runtime's function of this name, which is all that a call of `printf` would need the runtime for:
+/// `movhlps xmm8, xmm7; movq r11, xmm8; mov eax, 8; jmp r11`.
+const CALL_VARIADIC: (&str, &[u8]) =
+    ("terrace_call_variadic", b"\x44\x0F\x12\xC7\x66\x4D\x0F\x7E\xC3\xB8\x08\x00\x00\x00\x41\xFF\xE3");
+
 fn relocation_type(kind: Reloc, machine: &Machine) -> Result<u32, String> {
     Ok(match kind {
         Reloc::Abs8 => machine.absolute,
@@ -192,6 +197,10 @@ impl<'a> Elf<'a> {
     fn symbol(&mut self, name: &str) -> Result<SymbolId, String> {
         if let Some(&id) = self.symbols.get(name) {
             return Ok(id);
+        }
+        if name == CALL_VARIADIC.0 && self.plan.architecture == Architecture::X86_64 {
+            let start = self.file.append_section_data(self.text, CALL_VARIADIC.1, 4);
+            return self.define(name, (self.text, start), CALL_VARIADIC.1.len() as u64, None);
         }
         match (self.plan.origin)(name) {
             Origin::Runtime => self.stub(name, None),
