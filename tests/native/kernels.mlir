@@ -54,3 +54,65 @@ llvm.func @"odd */ name"() -> i32 {
 llvm.func @wide(%n: i256) {
   llvm.return
 }
+//> /* Written by 'terrace build --emit header'. */
+//>
+//> #include <stdbool.h>
+//> #include <stdint.h>
+//>
+//> #ifndef TERRACE_MEMREF_2D_F32
+//> #define TERRACE_MEMREF_2D_F32
+//> typedef struct terrace_memref_2d_f32 {
+//>   float *allocated;
+//>   float *aligned;
+//>   int64_t offset;
+//>   int64_t sizes[2];
+//>   int64_t strides[2];
+//> } terrace_memref_2d_f32;
+//> #endif
+//>
+//> #ifndef TERRACE_MEMREF_1D_I64
+//> #define TERRACE_MEMREF_1D_I64
+//> typedef struct terrace_memref_1d_i64 {
+//>   int64_t *allocated;
+//>   int64_t *aligned;
+//>   int64_t offset;
+//>   int64_t sizes[1];
+//>   int64_t strides[1];
+//> } terrace_memref_1d_i64;
+//> #endif
+//>
+//> #ifndef TERRACE_STRUCT2_I32_I32
+//> #define TERRACE_STRUCT2_I32_I32
+//> typedef struct terrace_struct2_i32_i32 {
+//>   int32_t f0;
+//>   int32_t f1;
+//> } terrace_struct2_i32_i32;
+//> #endif
+//>
+//> #ifndef TERRACE_STRUCT2_F32_F32
+//> #define TERRACE_STRUCT2_F32_F32
+//> typedef struct terrace_struct2_f32_f32 {
+//>   float f0;
+//>   float f1;
+//> } terrace_struct2_f32_f32;
+//> #endif
+//>
+//> #ifdef __cplusplus
+//> extern "C" {
+//> #endif
+//>
+//> void scale(void *, void *, int64_t, int64_t, int64_t, int64_t, int64_t, float);
+//> void _mlir_ciface_scale(terrace_memref_2d_f32 *, float);
+//> terrace_memref_1d_i64 squares(int64_t);
+//> void _mlir_ciface_squares(terrace_memref_1d_i64 *, int64_t);
+//> terrace_struct2_i32_i32 divide(int32_t, int32_t);
+//> void _mlir_ciface_divide(terrace_struct2_i32_i32 *, int32_t, int32_t);
+//> bool mlir_double(double) __asm__("double");
+//> bool _mlir_ciface_double(double);
+//> terrace_struct2_f32_f32 swap_halves(terrace_struct2_f32_f32) __asm__("swap.halves");
+//> /* C cannot spell "odd \2A/ name"; dlsym finds it. */
+//> /* "wide" takes or returns a type that C cannot pass. */
+//>
+//> #ifdef __cplusplus
+//> }
+//> #endif
