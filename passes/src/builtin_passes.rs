@@ -3,6 +3,15 @@
 use crate::PassDef;
 
 pub(crate) const PASSES: &[&PassDef] = &[
+    &crate::buffer_lifetimes::DEALLOCATION,
+    &crate::buffer_lifetimes::HOISTING,
+    &crate::buffer_lifetimes::LOOP_HOISTING,
+    &crate::buffer_lifetimes::LOWER_DEALLOCATIONS,
+    &crate::buffer_lifetimes::MARK_MANUAL,
+    &crate::buffer_lifetimes::OWNERSHIP,
+    &crate::buffer_lifetimes::PIPELINE,
+    &crate::buffer_lifetimes::PROMOTE_TO_STACK,
+    &crate::buffer_lifetimes::SIMPLIFICATION,
     &crate::bufferize::PASS,
     &crate::bufferize::clones::PASS,
     &crate::bufferize::empty_tensors::ELIMINATE,
@@ -34,6 +43,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::lower::linalg::FROM_ELEMENTWISE,
     &crate::lower::linalg::FROM_TENSOR,
     &crate::lower::linalg::GENERALIZE,
+    &crate::lower::linalg::TO_AFFINE_LOOPS,
     &crate::lower::linalg::TO_FAST_LOOPS,
     &crate::lower::linalg::TO_LIBRARY,
     &crate::lower::linalg::TO_LOOPS,

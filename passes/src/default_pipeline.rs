@@ -51,8 +51,11 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
     Lowering::new("convert-elementwise-to-linalg", &["tensor"], &["linalg.generic"]),
-    Lowering::new(BUFFERIZE, &["tensor", "bufferization"], BUFFER_OPS),
-    Lowering::new("convert-bufferization-to-memref", &["bufferization.clone"], &["memref.reshape", "scf.for", "arith"]),
+    Lowering::new("mark-manual-buffers", ON_TENSORS, &[]),
+    Lowering::new(BUFFERIZE, ON_TENSORS, BUFFER_OPS),
+    Lowering::new(PLACE_BUFFERS, ON_TENSORS, &["memref.alloca"]).from_level(1),
+    Lowering::new(FREE_BUFFERS, ON_TENSORS, &["bufferization", "scf.if", "cf.br", "arith"]),
+    Lowering::new("convert-bufferization-to-memref", &["bufferization.clone", "bufferization.dealloc"], &["memref", "scf.for", "func", "arith"]),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
@@ -93,6 +96,14 @@ const COMPOSITE_LINALG: &[&str] = &[
 
 const BUFFERIZE: &str =
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}";
+
+const ON_TENSORS: &[&str] = &["tensor", "bufferization"];
+
+/// Only small buffers: one that leaves a loop or the heap is no longer freed after its last use.
+const PLACE_BUFFERS: &str = "buffer-loop-hoisting{max-alloc-size-in-bytes=16384},\
+                             promote-buffers-to-stack{max-frame-size-in-bytes=8192}";
+
+const FREE_BUFFERS: &str = "ownership-based-buffer-deallocation{private-function-dynamic-ownership}";
 
 /// What ops on tensors turn into.
 const BUFFER_OPS: &[&str] = &["memref", "linalg.map", "scf.for", "affine.apply", "arith"];

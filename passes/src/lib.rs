@@ -9,8 +9,10 @@
 //! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
-//! dialect. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
+//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `manager/`,
+//! `rewrite/` and `convert/` are the drivers, and name no op.
 
+mod buffer_lifetimes;
 pub mod bufferize;
 mod builtin_passes;
 mod canonicalize;

@@ -1,6 +1,7 @@
 //! Terrace as its users meet it: through the command line, and as a library.
 
 mod command_line;
+mod deallocation;
 mod embedding;
 mod extension;
 mod limits;

@@ -137,3 +137,39 @@ func.func @onto_itself(%m: memref<?x?xf32>) {
 //>     return
 //>   }
 //> }
+
+// -----
+// TEST: opt --convert-linalg-to-affine-loops
+// The size of the slice changes with the loop, so it cannot bound an affine one.
+func.func @affine(%a: memref<?x4xf32>, %x: memref<4xf32>, %y: memref<?xf32>, %n: index, %value: f32) {
+  linalg.matvec ins(%a, %x : memref<?x4xf32>, memref<4xf32>) outs(%y : memref<?xf32>)
+  scf.for %i = %n to %n step %n {
+    %part = memref.subview %y[0] [%i] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+    linalg.fill ins(%value : f32) outs(%part : memref<?xf32, strided<[1]>>)
+  }
+  return
+}
+//> module {
+//>   func.func @affine(%arg0: memref<?x4xf32>, %arg1: memref<4xf32>, %arg2: memref<?xf32>, %arg3: index, %arg4: f32) {
+//>     %c1 = arith.constant 1 : index
+//>     %c0 = arith.constant 0 : index
+//>     %dim = memref.dim %arg0, %c0 : memref<?x4xf32>
+//>     affine.for %arg5 = 0 to %dim {
+//>       affine.for %arg6 = 0 to 4 {
+//>         %0 = affine.load %arg0[%arg5, %arg6] : memref<?x4xf32>
+//>         %1 = affine.load %arg1[%arg6] : memref<4xf32>
+//>         %2 = affine.load %arg2[%arg5] : memref<?xf32>
+//>         %3 = arith.mulf %0, %1 : f32
+//>         %4 = arith.addf %2, %3 : f32
+//>         affine.store %4, %arg2[%arg5] : memref<?xf32>
+//>       }
+//>     }
+//>     scf.for %arg5 = %arg3 to %arg3 step %arg3 {
+//>       %subview = memref.subview %arg2[0] [%arg5] [1] : memref<?xf32> to memref<?xf32, strided<[1]>>
+//>       scf.for %arg6 = %c0 to %arg5 step %c1 {
+//>         memref.store %arg4, %subview[%arg6] : memref<?xf32, strided<[1]>>
+//>       }
+//>     }
+//>     return
+//>   }
+//> }

@@ -22,6 +22,10 @@ pub const ACCESS: &str = "bufferization.access";
 pub const BUFFER_LAYOUT: &str = "bufferization.buffer_layout";
 /// On an op that allocates or frees: the program manages that buffer itself.
 pub const MANUAL_DEALLOCATION: &str = "bufferization.manual_deallocation";
+/// On a function or an indirect call: the numbers of the memrefs that the program manages itself, counting first the
+/// arguments and then the results. Such an argument may be kept, and such a result is not handed over to the caller.
+pub const MANUAL_BUFFERS: &str = "bufferization.manual_buffers";
+use crate::memref::BufferRole;
 
 ops! {
     /// A tensor that gets a buffer of its own: a copy of another, or one whose elements are not defined.
@@ -79,6 +83,7 @@ ops! {
         operands: { input: ANY_MEMREF },
         results: { output: ANY_MEMREF },
         effects: [Read(input), Allocate(output), Write(output)],
+        interfaces: [BufferRole::HeapAllocation],
         format: " $input%attrs : %type(input) to %type(output)",
         verify: verify_clone,
     }
@@ -106,8 +111,12 @@ const ONE_EACH: Directive = Directive {
     print: |_, _, _, _| {},
 };
 
-fn verify_op_attr(ctx: &Context, body: &Body, op: Op, name: Name, _: Attr) -> Result<()> {
+fn verify_op_attr(ctx: &Context, body: &Body, op: Op, name: Name, value: Attr) -> Result<()> {
     let name = name.as_str(ctx);
+    if name == MANUAL_BUFFERS {
+        ensure!(I64Array::decode(ctx, value).is_some(), body, op, "needs '{name}' to be an array of i64");
+        return Ok(());
+    }
     ensure!(name == MANUAL_DEALLOCATION, body, op, "has the attribute '{name}', which means nothing on an op");
     let manages = |effect: &Effect| matches!(effect, Effect::Allocate(_) | Effect::Free(_));
     ensure!(body.def(op).effects.iter().any(manages), body, op, "has '{name}', but neither allocates nor frees");

@@ -9,14 +9,15 @@ use crate::{PassDef, pass};
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "convert-bufferization-to-memref",
-    doc: "Lowers bufferization.clone to an allocation and a copy",
+    doc: "Lowers bufferization.clone to an allocation and a copy, and bufferization.dealloc to memref.dealloc",
     options: &[],
     create: |_, _| {
         pass(|cx, body| {
             let mut clones = Vec::new();
             body.walk(body.root(), &mut |op| clones.extend(body.cast::<CloneBuffer>(op)));
             let mut b = Builder::new(cx.ctx, body);
-            clones.into_iter().try_for_each(|clone| lower_clone(&mut b, clone))
+            clones.into_iter().try_for_each(|clone| lower_clone(&mut b, clone))?;
+            crate::buffer_lifetimes::lower_deallocations(cx, body)
         })
     },
 };

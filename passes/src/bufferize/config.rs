@@ -72,8 +72,6 @@ pub(super) struct Config {
 
 impl Config {
     fn new(options: &Options, registry: &Registry) -> Self {
-        let mut models = Models::default();
-        registry.bufferizations.iter().for_each(|add| add(&mut models));
         let list = |name| options.list(name).map(str::to_owned).collect();
         let boundary = match options.text("function-boundary-type-conversion") {
             IDENTITY => Boundary::Identity,
@@ -81,7 +79,7 @@ impl Config {
             _ => Boundary::Inferred,
         };
         let mut config = Self {
-            models,
+            models: Models::of(registry),
             boundary: options.bool("bufferize-function-boundaries").then_some(boundary),
             unknown_is_strided: options.text("unknown-type-conversion") == DYNAMIC,
             allows_unknown_ops: options.bool("allow-unknown-ops"),

@@ -113,7 +113,7 @@ fn declared_type(ctx: &Context, config: &Config, body: &Body, function: Func) ->
 
 /// The module's isolated ops with callees first, and the functions that are used before their bodies are seen: through
 /// recursion, or as values.
-fn bottom_up(ctx: &Context, module: &Body, symbols: &SymbolTable) -> (Vec<Op>, FxHashSet<Op>) {
+pub(crate) fn bottom_up(ctx: &Context, module: &Body, symbols: &SymbolTable) -> (Vec<Op>, FxHashSet<Op>) {
     let (mut order, mut used_early, mut is_done) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
     let mut stack: Vec<_> = module.isolated_ops().into_iter().rev().map(|op| (op, false)).collect();
     while let Some((op, is_finished)) = stack.pop() {

@@ -19,6 +19,8 @@ mod schedule;
 pub(crate) use buffers::cast_is_safe;
 pub use buffers::{allocate_like, copy_of};
 pub(crate) use config::PASS;
+pub(crate) use functions::bottom_up;
 pub use model::{Access, Execution, Model, Models, Origin, Usage};
 pub(crate) use models::MODELS;
 pub use rewriter::Rewriter;
+pub(crate) use schedule::{cycle_ends, ordered_blocks};

@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use terrace_dialects::slice::Slice;
 use terrace_ir::decl::{OpDef, OpType, Traits};
+use terrace_ir::interfaces::RegionFlow;
 use terrace_ir::{Body, Context, Op, Result, Use, Value};
 
 use super::Rewriter;
+use crate::Registry;
 
 /// What an op does with the buffer of a tensor operand.
 #[derive(Clone, Default, Debug)]
@@ -71,6 +73,14 @@ pub enum Execution {
     Deferred,
 }
 
+impl Execution {
+    /// An op whose effects are known has finished with its regions when it ends.
+    fn by_default(body: &Body, op: Op) -> Self {
+        let is_known = body.has_trait(op, Traits::RECURSIVE_EFFECTS) || !body.def(op).effects.is_empty();
+        if is_known { Self::Parallel } else { Self::Deferred }
+    }
+}
+
 /// All that the analysis knows about an op. Entries for values that are not tensors mean nothing.
 #[derive(Clone, Debug)]
 pub struct Usage {
@@ -90,11 +100,7 @@ impl Usage {
         Self {
             operands: SmallVec::from_elem(Access { reads: true, ..Access::default() }, body.operands(op).len()),
             results: SmallVec::from_elem(Origin::New, body.results(op).len()),
-            execution: if body.has_trait(op, Traits::RECURSIVE_EFFECTS) {
-                Execution::Parallel
-            } else {
-                Execution::Deferred
-            },
+            execution: Execution::by_default(body, op),
             flows: Vec::new(),
             is_sealed: body.has_trait(op, Traits::SEALED),
         }
@@ -140,6 +146,23 @@ pub struct Models {
 }
 
 impl Models {
+    pub(crate) fn of(registry: &Registry) -> Self {
+        let mut models = Self::default();
+        registry.bufferizations.iter().for_each(|add| add(&mut models));
+        models
+    }
+
+    /// How an op runs its regions, and which values it hands on. That holds for memrefs as it does for tensors.
+    pub(crate) fn control_flow(&self, ctx: &Context, body: &Body, op: Op) -> (Execution, Vec<(Use, Value)>) {
+        let described = self.by_op.get(body.def(op)).and_then(|model| {
+            let mut usage = Usage::new(body, op);
+            (model.describe)(ctx, body, op, &mut usage).map(|()| (usage.execution, usage.flows))
+        });
+        described
+            .or_else(|| declared_flow(ctx, body, op))
+            .unwrap_or_else(|| (Execution::by_default(body, op), Vec::new()))
+    }
+
     pub fn add<T: OpType>(
         &mut self,
         describe: fn(&Context, &Body, Op, &mut Usage) -> Option<()>,
@@ -151,4 +174,23 @@ impl Models {
     pub(super) fn get(&self, def: &'static OpDef) -> Option<Model> {
         self.by_op.get(def).copied().or_else(|| super::models::from_interfaces(def))
     }
+}
+
+/// What the op's [`RegionFlow`] says. Unless it runs exactly one region once, it counts as a loop.
+fn declared_flow(ctx: &Context, body: &Body, op: Op) -> Option<(Execution, Vec<(Use, Value)>)> {
+    let (flow, mut execution, mut flows) = (body.def(op).interface::<RegionFlow>()?, Execution::Choice, Vec::new());
+    let lasts = body.regions(op).iter().flat_map(|&it| body.blocks(it)).filter_map(|block| body.last_op(block));
+    for from in std::iter::once(op).chain(lasts.filter(|&last| RegionFlow::is_exit(body, last))) {
+        for edge in
+            if from == op { (flow.on_entry)(ctx, body, op, &[]) } else { (flow.on_exit)(ctx, body, op, from, &[]) }
+        {
+            if edge.region.is_some() != (from == op) {
+                execution = Execution::Loop;
+            }
+            let inputs = edge.inputs(body, op);
+            let targets = inputs[inputs.len().checked_sub(edge.operands.len())?..].iter().copied();
+            flows.extend(edge.operands.map(|index| Use { op: from, index }).zip(targets));
+        }
+    }
+    Some((execution, flows))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use terrace_ir::interfaces::Branch;
+use terrace_ir::interfaces::{Branch, SuccessorOperands};
 use terrace_ir::{Block, Body, Context, DominatorTree, Op, Region, Result, Use, Value};
 
 use super::config::Config;
@@ -71,7 +71,7 @@ pub(super) fn has_tensors(ctx: &Context, body: &Body, op: Op) -> bool {
 }
 
 /// A region's blocks, each after those that dominate it. Those that cannot be reached come last.
-pub(super) fn ordered_blocks(body: &Body, region: Region) -> SmallVec<[Block; 1]> {
+pub(crate) fn ordered_blocks(body: &Body, region: Region) -> SmallVec<[Block; 1]> {
     if body.entry_block(region) == body.last_block(region) {
         return body.blocks(region).collect();
     }
@@ -85,7 +85,7 @@ pub(super) fn ordered_blocks(body: &Body, region: Region) -> SmallVec<[Block; 1]
 
 /// For each block, the place of the last block of the cycles that start at it, if any do. A cycle that overlaps a later
 /// one is widened to hold it.
-fn cycle_ends(body: &Body, blocks: &[Block]) -> Vec<Option<usize>> {
+pub(crate) fn cycle_ends(body: &Body, blocks: &[Block]) -> Vec<Option<usize>> {
     let places: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
     let (mut ends, mut later) = (vec![None; blocks.len()], Vec::<Range<usize>>::new());
     for (start, &block) in blocks.iter().enumerate().rev() {
@@ -185,11 +185,12 @@ impl Scheduler<'_> {
     }
 
     /// Records what branches hand to a block, if they are all to be bufferized.
-    fn add_branches_to(&mut self, block: Block) {
+    /// `known` keeps each branch's answer, since asking again for each successor would be quadratic in a large switch.
+    fn add_branches_to(&mut self, block: Block, known: &mut FxHashMap<Op, SuccessorOperands>) {
         let (ctx, body) = (self.ctx, self.body);
         let passed = |(op, successor): (Op, usize)| {
             let branch = body.def(op).interface::<Branch>().filter(|_| self.config.covers(body, op))?;
-            let operands = (branch.successor_operands)(ctx, body, op).swap_remove(successor);
+            let operands = &known.entry(op).or_insert_with(|| (branch.successor_operands)(ctx, body, op))[successor];
             (operands.len() == body.arguments(block).len()).then_some((op, operands.start))
         };
         let Some(edges) = body.predecessors(block).map(passed).collect::<Option<Vec<_>>>() else { return };
@@ -206,7 +207,8 @@ impl Scheduler<'_> {
         let (body, mut open_ends) = (self.body, Vec::new());
         let blocks = ordered_blocks(body, region);
         let ends = if blocks.len() > 1 { cycle_ends(body, &blocks) } else { Vec::new() };
-        blocks.iter().skip(1).for_each(|&block| self.add_branches_to(block));
+        let mut branches = FxHashMap::default();
+        blocks.iter().skip(1).for_each(|&block| self.add_branches_to(block, &mut branches));
         for (place, &block) in blocks.iter().enumerate() {
             let cycle_end = ends.get(place).copied().flatten();
             if let Some(end) = cycle_end {

@@ -16,6 +16,7 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add(to_buffer_of_to_tensor);
     patterns.add(to_buffer_of_cast);
     patterns.add(clone_of_cast);
+    crate::buffer_lifetimes::add_dealloc_canonicalizations(patterns);
 }
 
 fn dim_of_alloc(b: &mut Builder<'_>, op: tensor::Dim) -> Option<()> {

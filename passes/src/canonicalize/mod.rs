@@ -9,7 +9,7 @@ mod index;
 mod linalg;
 pub(crate) mod memref;
 mod reshapes;
-mod scf;
+pub(crate) mod scf;
 mod tensor;
 mod vector;
 

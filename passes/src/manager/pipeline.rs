@@ -78,7 +78,7 @@ impl Pipeline {
         verify(ctx, module).map_err(|error| blame(error, "the passes", "--verify-each names the pass"))
     }
 
-    fn run_steps(&self, cx: &mut PassContext<'_>, body: &mut Body, verify_each: bool) -> Result<()> {
+    pub(crate) fn run_steps(&self, cx: &mut PassContext<'_>, body: &mut Body, verify_each: bool) -> Result<()> {
         for step in &self.steps {
             match step {
                 Step::Pass { def, run, .. } => {

@@ -7,7 +7,7 @@ mod regions;
 
 pub use greedy::{GreedyConfig, rewrite_greedily};
 pub use regions::RegionSimplification;
-pub(crate) use regions::{ERASE_UNREACHABLE, kept, retain_arguments};
+pub(crate) use regions::{ERASE_UNREACHABLE, erase_unreachable_blocks, kept, retain_arguments};
 use rustc_hash::FxHashMap;
 use terrace_ir::decl::{OpDef, OpType};
 use terrace_ir::{Body, Builder, Context, Op, Result};

@@ -3,7 +3,7 @@
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::{SlotAccess, is_effect_free};
 
-use super::{Alignment, DIALECT, layout, verify_indices};
+use super::{Alignment, BufferRole, DIALECT, layout, verify_indices};
 use crate::arith::AtomicRMWKind;
 
 ops! {
@@ -73,6 +73,7 @@ ops! {
     Prefetch = "memref.prefetch" {
         operands: { memref: MEMREF, indices* = Type::INDEX },
         attrs: { isWrite: BoolAttr, localityHint: I32Attr, isDataCache: BoolAttr },
+        interfaces: [BufferRole::Inspection],
         format: " $memref[$indices], %ACCESS(isWrite), locality<$localityHint>, %CACHE(isDataCache)%attrs : %type(memref)",
         verify: [verify_access, verify_locality],
     }

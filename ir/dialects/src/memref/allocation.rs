@@ -4,7 +4,7 @@ use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::{RegionFlow, SlotAllocation, StackUse};
 
 use super::{
-    Alignment, DIALECT, layout, ranked, verify_dynamic_sizes, verify_plain_layouts, verify_same_element,
+    Alignment, BufferRole, DIALECT, layout, ranked, verify_dynamic_sizes, verify_plain_layouts, verify_same_element,
     verify_same_space,
 };
 
@@ -19,7 +19,7 @@ ops! {
     }
 
     /// Allocates a buffer on the heap, given its dynamic sizes and the symbols of its layout.
-    Alloc = "memref.alloc": Allocation { result_name: "alloc" }
+    Alloc = "memref.alloc": Allocation { interfaces: [BufferRole::HeapAllocation], result_name: "alloc" }
 
     /// Allocates a buffer on the stack. It lives until its function or `memref.alloca_scope` ends.
     Alloca = "memref.alloca": Allocation { verify: [verify_in_scope], result_name: "alloca", interfaces: [StackUse::ALWAYS, SLOT] }

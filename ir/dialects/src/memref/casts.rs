@@ -6,8 +6,8 @@ use terrace_ir::interfaces::StackUse;
 use terrace_ir::{DYNAMIC, Dims, MemRefType, Strided};
 
 use super::{
-    DIALECT, layout, ranked, source_of_same_type, verify_dynamic_sizes, verify_plain_layouts, verify_result_type,
-    verify_same_element, verify_same_space,
+    BufferRole, DIALECT, layout, ranked, source_of_same_type, verify_dynamic_sizes, verify_plain_layouts,
+    verify_result_type, verify_same_element, verify_same_space,
 };
 use crate::mixed::MIXED_LIST;
 use crate::slice::{self, Slice};
@@ -17,7 +17,7 @@ ops! {
         operands: { source: ANY_MEMREF },
         results: { dest: ANY_MEMREF },
         traits: [PURE],
-        interfaces: [StackUse::FOR_UNRANKED_RESULTS],
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS, BufferRole::View],
         format: " $source%attrs : %type(source) to %type(dest)",
         verify: [verify_same_element],
         fold: fold_conversion,
@@ -35,6 +35,7 @@ ops! {
         results: { result: MEMREF },
         attrs: { static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $source to offset: %MIXED_LIST(offsets, static_offsets), sizes: %MIXED_LIST(sizes, static_sizes), \
                  strides: %MIXED_LIST(strides, static_strides)%attrs : %type(source) to %type(result)",
         verify: [verify_same_space, verify_same_element, verify_reinterpret],
@@ -48,6 +49,7 @@ ops! {
         results: { result: MEMREF },
         attrs: { permutation: BareMap },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $source $permutation%attrs : %type(source) to %type(result)",
         verify: verify_transpose,
         fold: fold_transpose,
@@ -71,6 +73,7 @@ ops! {
         results: { result = same(memref) },
         attrs: { alignment: I32Attr },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $memref, $alignment%attrs : %type(memref)",
         verify: verify_assumption,
         fold: fold_assumption,

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::{DYNAMIC, MemRefType};
 
-use super::{Alloc, Alloca, DIALECT, SubView, View, layout, ranked};
+use super::{Alloc, Alloca, BufferRole, DIALECT, SubView, View, layout, ranked};
 use crate::mixed::{Extent, count_dynamic};
 use crate::slice::{self, Slice};
 
@@ -14,7 +14,7 @@ ops! {
         operands: { source: WITH_DIMENSIONS, index = Type::INDEX },
         results: { result = Type::INDEX },
         traits: [NO_EFFECTS],
-        interfaces: [crate::shaped::ASKS_DIMENSION],
+        interfaces: [crate::shaped::ASKS_DIMENSION, BufferRole::Inspection],
         format: "%attrs $source, $index : %type(source)",
         fold: fold_dim,
         result_name: "dim",
@@ -25,6 +25,7 @@ ops! {
         operands: { memref: ANY_MEMREF },
         results: { result = Type::INDEX },
         traits: [PURE],
+        interfaces: [BufferRole::Inspection],
         format: " $memref%attrs : %type(memref)",
         fold: fold_rank,
     }
@@ -43,6 +44,7 @@ ops! {
         operands: { source: MEMREF },
         results: { base_buffer: MEMREF, offset = Type::INDEX, sizes* = Type::INDEX, strides* = Type::INDEX },
         traits: [PURE, SAME_VARIADIC_SIZE],
+        interfaces: [BufferRole::View],
         format: " $source : %type(source) -> %PART_TYPES(base_buffer, offset, sizes, strides)%attrs",
         verify: verify_metadata,
         result_name: name_part,

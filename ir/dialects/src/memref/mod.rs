@@ -60,3 +60,16 @@ fn verify_plain_layouts(ctx: &Context, body: &Body, op: Op) -> Result<()> {
     }
     Ok(())
 }
+
+/// The interface of an op whose effects do not say all that it does with buffers. The passes that free buffers assume
+/// that an op without it may keep any memref operand that it neither reads nor writes.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum BufferRole {
+    /// Its result is a new buffer that `memref.dealloc` frees.
+    HeapAllocation,
+    /// Its memref result has the allocated and the aligned pointer of its first operand.
+    View,
+    /// It keeps nothing through which its operands' elements can be reached later.
+    Inspection,
+}

@@ -4,7 +4,7 @@ use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::StackUse;
 use terrace_ir::{DYNAMIC, Dims, MemRefType, Strided};
 
-use super::{DIALECT, layout, ranked, verify_plain_layouts, verify_result_type, verify_same_element};
+use super::{BufferRole, DIALECT, layout, ranked, verify_plain_layouts, verify_result_type, verify_same_element};
 use crate::mixed::{self, Extent, Extents, MIXED_LIST};
 use crate::reassociation::{self, Groups, Reassociation};
 
@@ -15,6 +15,7 @@ ops! {
         results: { result: MEMREF },
         attrs: { reassociation: Reassociation, static_output_shape: I64Array },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $src $reassociation output_shape %MIXED_LIST(output_shape, static_output_shape)%attrs \
                  : %type(src) into %type(result)",
         verify: verify_expand,
@@ -28,6 +29,7 @@ ops! {
         results: { result: MEMREF },
         attrs: { reassociation: Reassociation },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $src $reassociation%attrs : %type(src) into %type(result)",
         verify: verify_collapse,
         fold: fold_collapse,
@@ -39,7 +41,7 @@ ops! {
         operands: { source: ANY_MEMREF, shape: SHAPE },
         results: { result: ANY_MEMREF },
         effects: [Read(shape)],
-        interfaces: [StackUse::FOR_UNRANKED_RESULTS],
+        interfaces: [StackUse::FOR_UNRANKED_RESULTS, BufferRole::View],
         format: " $source($shape)%attrs : %fn_type(source, shape -> result)",
         verify: [verify_same_element, verify_plain_layouts, verify_reshape],
         result_name: "reshape",

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::{MemRefType, Strided};
 
-use super::{DIALECT, layout, ranked, source_of_same_type, verify_same_element, verify_same_space};
+use super::{BufferRole, DIALECT, layout, ranked, source_of_same_type, verify_same_element, verify_same_space};
 use crate::mixed::{self, MIXED_LIST};
 use crate::slice::{self, Slice};
 
@@ -16,6 +16,7 @@ ops! {
         results: { result: MEMREF },
         attrs: { static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $source%MIXED_LIST(offsets, static_offsets) %MIXED_LIST(sizes, static_sizes) \
                  %MIXED_LIST(strides, static_strides)%attrs : %type(source) to %type(result)",
         verify: [verify_same_space, verify_same_element, verify_subview],

@@ -36,7 +36,7 @@ fn replace_by_region(b: &mut Builder<'_>, op: Op, region: Region, arguments: &[V
 }
 
 /// Builds an op like this one but for its result types, and gives it this one's blocks.
-fn with_results(b: &mut Builder<'_>, op: Op, types: &[Type]) -> Op {
+pub(crate) fn with_results(b: &mut Builder<'_>, op: Op, types: &[Type]) -> Op {
     let mut state = b.state_of(op);
     state.result_types = types.into();
     state.regions = (0..b.regions(op).len()).map(|_| b.new_region()).collect();

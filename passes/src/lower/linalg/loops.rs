@@ -7,11 +7,11 @@ use terrace_dialects::mixed::Extent;
 use terrace_dialects::{affine, memref, scf};
 use terrace_ir::affine::{AffineExpr, AffineMap};
 use terrace_ir::interfaces::Structured;
-use terrace_ir::{Body, Builder, Context, Op, Value};
+use terrace_ir::{Body, Builder, Context, Op, Type, Value};
 
 use super::decompose::decompose;
 use super::schedule::{Level, Schedule, uses_loop};
-use super::{require_memrefs, rewrite_each, size_of};
+use super::{projection, require_memrefs, rewrite_each, size_of};
 use crate::{GreedyConfig, Pass, PassDef, Patterns, pass, rewrite_greedily};
 
 pub(crate) const TO_LOOPS: PassDef = PassDef {
@@ -19,6 +19,13 @@ pub(crate) const TO_LOOPS: PassDef = PassDef {
     doc: "Lowers linalg ops on memrefs to scf.for",
     options: &[],
     create: |_, _| lowering(TO_LOOPS.name, |_, _, nest| Schedule::plain(nest, Level::For)),
+};
+
+pub(crate) const TO_AFFINE_LOOPS: PassDef = PassDef {
+    name: "convert-linalg-to-affine-loops",
+    doc: "Lowers linalg ops on memrefs to affine.for, or to scf.for where a size is not an affine symbol",
+    options: &[],
+    create: |_, _| lowering(TO_AFFINE_LOOPS.name, |_, _, nest| Schedule::plain(nest, Level::AffineFor)),
 };
 
 pub(crate) const TO_PARALLEL_LOOPS: PassDef = PassDef {
@@ -45,7 +52,7 @@ fn lowering(name: &'static str, schedule: fn(&Context, &Body, &LoopNest<'_>) -> 
         }
         rewrite_each(ctx, body, |b, op| {
             if let Some(nest) = LoopNest::of(ctx, b, op) {
-                lower(b, &nest, &schedule(ctx, b, &nest));
+                lower(b, &nest, schedule(ctx, b, &nest));
             }
             Ok(())
         })?;
@@ -59,6 +66,8 @@ type Values = SmallVec<[Value; 4]>;
 struct Emitter<'a, 'c> {
     nest: &'a LoopNest<'c>,
     levels: &'a [Level],
+    /// Whether the loops, and so the loads and stores, are those of the `affine` dialect.
+    is_affine: bool,
     sizes: SmallVec<[Extent; 8]>,
     zero: Value,
     one: Value,
@@ -72,7 +81,16 @@ struct Emitter<'a, 'c> {
     init_depth: usize,
 }
 
-fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, Schedule { levels, hoists }: &Schedule) {
+fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, Schedule { mut levels, hoists }: Schedule) {
+    let (one, zero) = (Constant::index(b, 1), Constant::index(b, 0));
+    let sizes = loop_sizes(b, nest, hoists);
+    let is_bound = |size: &Extent| !matches!(*size, Extent::Value(size) if !affine::is_valid_symbol(b.ctx, b, size));
+    let is_affine = matches!(levels.first(), Some(Level::AffineFor(_))) && sizes.iter().all(is_bound);
+    for level in levels.iter_mut().filter(|_| !is_affine) {
+        if let Level::AffineFor(index) = *level {
+            *level = Level::For(index);
+        }
+    }
     let depth = |operand: usize| {
         let map = nest.maps[operand];
         let indexes =
@@ -81,11 +99,11 @@ fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, Schedule { levels, hoists }: 
     };
     let input_depths = (0..nest.input_count).map(depth).collect();
     let init_depth = (nest.input_count..nest.operands.len()).map(depth).max();
-    let (one, zero) = (Constant::index(b, 1), Constant::index(b, 0));
     let mut emitter = Emitter {
         nest,
-        levels,
-        sizes: loop_sizes(b, nest, *hoists),
+        levels: &levels,
+        is_affine,
+        sizes,
         zero,
         one,
         indices: smallvec![zero; nest.iterators.len()],
@@ -120,8 +138,7 @@ impl Emitter<'_, '_> {
                 && b.type_of(operand).is_memref(b.ctx)
                 && (is_carried || Structured::reads(b, nest.op, index))
             {
-                let place = self.place(b, index);
-                self.elements[index] = memref::Load::emit(b, operand, &place);
+                self.elements[index] = self.load(b, index);
             }
         }
         let results = match self.levels.get(depth) {
@@ -132,10 +149,26 @@ impl Emitter<'_, '_> {
             return results;
         }
         for (index, element) in (nest.input_count..).zip(results) {
-            let place = self.place(b, index);
-            memref::Store::build(b, element, nest.operands[index], &place);
+            self.store(b, index, element);
         }
         Values::new()
+    }
+
+    fn load(&self, b: &mut Builder<'_>, operand: usize) -> Value {
+        let (array, place) = (self.nest.operands[operand], self.place(b, operand));
+        match self.is_affine {
+            true => affine::Load::emit(b, array, &place, &projection(place.len(), 0..place.len())),
+            false => memref::Load::emit(b, array, &place),
+        }
+    }
+
+    fn store(&self, b: &mut Builder<'_>, operand: usize, element: Value) {
+        let (array, place) = (self.nest.operands[operand], self.place(b, operand));
+        if self.is_affine {
+            affine::Store::build(b, element, array, &place, &projection(place.len(), 0..place.len()));
+        } else {
+            memref::Store::build(b, element, array, &place);
+        }
     }
 
     /// The indices of an operand's current element.
@@ -164,6 +197,17 @@ impl Emitter<'_, '_> {
         let op = match level {
             Level::For(_) => {
                 scf::For::define(b, [zero, sizes[0], one], &inits, |b, index, carried| inside(b, &[index], carried)).0
+            }
+            Level::AffineFor(_) => {
+                let lower = AffineMap::new(0, 0, [AffineExpr::Constant(0)]);
+                let mut upper = affine::Application::new(&AffineMap::new(0, 1, [AffineExpr::Symbol(0)]), &sizes);
+                upper.canonicalize(b.ctx, b);
+                let op = affine::For::build(b, &[], &[], &upper.operands(), &[], &lower, &upper.map(), 1);
+                b.with_new_block(op.body(b), &[Type::INDEX], |b, indices| {
+                    inside(b, indices, &[]);
+                    affine::Yield::build(b, &[]);
+                });
+                op.0
             }
             Level::Parallel(_) => {
                 let [lower, steps] = [zero, one].map(|value| Values::from_elem(value, sizes.len()));

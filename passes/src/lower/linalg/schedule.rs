@@ -17,13 +17,14 @@ const FAR_STEP: usize = 8;
 /// One loop op, by the numbers of the structured op's loops.
 pub(super) enum Level {
     For(usize),
+    AffineFor(usize),
     Parallel(SmallVec<[usize; 4]>),
 }
 
 impl Level {
     pub fn loops(&self) -> &[usize] {
         match self {
-            Self::For(index) => std::slice::from_ref(index),
+            Self::For(index) | Self::AffineFor(index) => std::slice::from_ref(index),
             Self::Parallel(indices) => indices,
         }
     }

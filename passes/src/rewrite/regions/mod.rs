@@ -59,7 +59,7 @@ fn branching_regions(body: &Body) -> Vec<Region> {
 }
 
 /// Returns whether there were any.
-pub(super) fn erase_unreachable_blocks(body: &mut Body) -> bool {
+pub(crate) fn erase_unreachable_blocks(body: &mut Body) -> bool {
     let (mut reached, mut changed) = (vec![false; body.block_capacity()], false);
     for region in branching_regions(body).into_iter().rev() {
         let mut stack = Vec::from_iter(body.entry_block(region));
