@@ -125,7 +125,7 @@ impl Graph {
         let Walker { mut graph, shifted, .. } = walker;
         graph.sites.push((Site::Exit, graph.results.iter().flatten().copied().collect()));
 
-        // Buffers are told apart at run time by their aligned pointers, so one that may have another cannot be followed.
+        // Buffers are told apart at run time by their aligned pointers, so a memref with another cannot be followed.
         let mut is_passed = vec![false; graph.nodes.len()];
         graph.flood(graph.handovers.iter().flat_map(|it| &it.passed).map(|&(source, _)| source), &mut is_passed);
         let lost = shifted.into_iter().filter(|&id| is_passed[id]);

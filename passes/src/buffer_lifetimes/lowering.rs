@@ -68,8 +68,8 @@ fn list_type(ctx: &Context, length: i64, element: Type) -> Type {
     ctx.memref_type(&[length], element, None, None)
 }
 
-/// The helper takes the addresses of the memrefs and of the retained ones, and the conditions. It fills in which memrefs
-/// to free, and the op's results.
+/// The helper takes the addresses of the memrefs and of the retained ones, and the conditions. It fills in which
+/// memrefs to free, and the op's results.
 const HELPER_ELEMENTS: [Type; 5] = [Type::INDEX, Type::INDEX, Type::I1, Type::I1, Type::I1];
 
 /// Comparing each pair here would make the code quadratic, so a function does it in loops.

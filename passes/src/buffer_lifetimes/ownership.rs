@@ -2,8 +2,8 @@
 //!
 //! A join *borrows* a buffer from a value that dominates it, and that lender then lives for as long as the join does.
 //! From any other value it *takes* the buffer, and with it the ownership. It also takes it from a dominating value that
-//! has no more use for it. Values of one site that may share a taken buffer form a *group*, and live equally long. So an
-//! owner is freed without any question about aliases, except where a join takes a buffer that only may be the owner's.
+//! has no more use for it. Values of one site that may share a taken buffer form a *group*, and live equally long. So
+//! an owner is freed with no question about aliases, except where a join takes a buffer that only may be the owner's.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_ir::{Block, Body, Dominance, InsertPoint, Op};
