@@ -206,7 +206,8 @@ impl Walker<'_> {
     }
 
     fn define(&mut self, site: Site, values: impl Iterator<Item = Value>) {
-        let ids: Ids = values.filter_map(|value| self.is_memref(value).then(|| self.id(value))).collect();
+        let (ctx, body) = (self.ctx, self.body);
+        let ids: Ids = values.filter(|&it| body.type_of(it).is_memref(ctx)).map(|it| self.id(it)).collect();
         self.now += 1;
         ids.iter().for_each(|&id| self.graph.nodes[id].time = self.now);
         self.graph.sites.extend((!ids.is_empty()).then_some((site, ids)));
