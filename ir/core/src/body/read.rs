@@ -299,12 +299,14 @@ impl Body {
     }
 
     /// The constant that the value is, if its op is a constant. One that has a type has the value's, even where the op
-    /// writes it as another, such as an `index` for an `i64`.
+    /// writes it as another, such as an `index` for an `i64`; but for a dialect's type it is as the op writes it.
     #[inline]
     pub fn constant(&self, ctx: &Context, value: Value) -> Option<Attr> {
         let op = self.defining_op(value).filter(|&op| self.has_trait(op, Traits::CONSTANT))?;
         let (constant, ty) = (self.property_or_default(ctx, op, 0)?, self.type_of(value));
-        if constant.ty(ctx).is_none_or(|own| own == ty) { Some(constant) } else { constant.retyped(ctx, ty) }
+        let is_kept =
+            constant.ty(ctx).is_none_or(|own| own == ty) || matches!(ty.kind(ctx), crate::TypeKind::Dialect(_));
+        if is_kept { Some(constant) } else { constant.retyped(ctx, ty) }
     }
 
     /// The value's signed integer, if it is a scalar constant that fits.

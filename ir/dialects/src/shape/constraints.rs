@@ -5,7 +5,7 @@ use terrace_ir::interfaces::RegionFlow;
 
 use super::shapes::{are_broadcastable, are_equal};
 use super::sizes::verify_yield;
-use super::{DIALECT, SHAPE, constant_operands, witness_type};
+use super::{DIALECT, SHAPE, witness_type};
 
 ops! {
     template Constraint {
@@ -111,23 +111,19 @@ fn passing_if(holds: Option<bool>) -> Option<Folded> {
     holds?.then(|| Attr::from(true).into())
 }
 
-fn fold_broadcastable(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_broadcastable(ctx: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     passing_if(are_broadcastable(ctx, body, op, constants))
 }
 
-fn fold_equal(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_equal(ctx: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     passing_if(are_equal(ctx, body, op, constants))
 }
 
-fn fold_require(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_require(_: &Context, _: &Body, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     passing_if(constants[0]?.as_bool())
 }
 
-fn fold_all(ctx: &Context, body: &Body, op: AssumingAll, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_all(_: &Context, body: &Body, op: AssumingAll, constants: &[Option<Attr>]) -> Option<Folded> {
     let [failing, passing] = [false, true].map(Attr::from);
     if constants.contains(&Some(failing)) {
         return Some(failing.into());

@@ -95,17 +95,6 @@ fn admits_rank(ctx: &Context, ty: Type, rank: i64) -> bool {
     rank == DYNAMIC || ty.shape(ctx).is_none_or(|shape| shape == [DYNAMIC] || shape == [rank])
 }
 
-/// The constant behind each operand. The driver's own list lacks those whose attribute cannot have the value's type,
-/// which is so for every type of this dialect.
-fn constant_operands(ctx: &Context, body: &Body, op: impl Into<Op>) -> Vec<Option<Attr>> {
-    let constant = |&value: &Value| {
-        let source = body.defining_op(value)?;
-        let is_own = body.is::<ConstShape>(source) || body.is::<ConstSize>(source) || body.is::<ConstWitness>(source);
-        if is_own { body.property(source, 0) } else { body.constant(ctx, value) }
-    };
-    body.operands(op.into()).iter().map(constant).collect()
-}
-
 fn extents_attr(ctx: &Context, extents: &[i64]) -> Attr {
     let elements: Vec<_> = extents.iter().map(|&extent| ctx.int(Type::INDEX, extent)).collect();
     ctx.dense(ctx.tensor_type(&[extents.len() as i64], Type::INDEX), &elements)

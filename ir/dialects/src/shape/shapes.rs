@@ -4,9 +4,8 @@ use terrace_ir::decl::prelude::*;
 use terrace_ir::{DYNAMIC, Dims};
 
 use super::{
-    DIALECT, SHAPE, SHAPED, SIZE, admits_rank, can_be_error, constant_operands, extents_attr, extents_of, folded_shape,
-    is_extent_tensor, is_shape, is_size, known_extents, shape_type, size_type, value_shape_type,
-    verify_passes_errors_on,
+    DIALECT, SHAPE, SHAPED, SIZE, admits_rank, can_be_error, extents_attr, extents_of, folded_shape, is_extent_tensor,
+    is_shape, is_size, known_extents, shape_type, size_type, value_shape_type, verify_passes_errors_on,
 };
 
 ops! {
@@ -277,13 +276,11 @@ pub(super) fn are_broadcastable(ctx: &Context, body: &Body, op: Op, constants: &
     Some(broadcast(&all_known(ctx, constants)?).is_some())
 }
 
-fn fold_equal(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_equal(ctx: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     Some(Attr::from(are_equal(ctx, body, op, constants)?).into())
 }
 
-fn fold_broadcastable(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_broadcastable(ctx: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     Some(Attr::from(are_broadcastable(ctx, body, op, constants)?).into())
 }
 
@@ -291,27 +288,23 @@ fn fold_bound(_: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Fo
     (body.operand(op, 0) == body.operand(op, 1)).then(|| body.operand(op, 0).into())
 }
 
-fn fold_any(ctx: &Context, body: &Body, op: Any, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_any(ctx: &Context, body: &Body, op: Any, constants: &[Option<Attr>]) -> Option<Folded> {
     folded_shape(ctx, body, op.result(body), &constants.iter().find_map(|&constant| known_extents(ctx, constant))?)
 }
 
-fn fold_broadcast(ctx: &Context, body: &Body, op: Broadcast, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_broadcast(ctx: &Context, body: &Body, op: Broadcast, constants: &[Option<Attr>]) -> Option<Folded> {
     match *op.shapes(body) {
         [only] if body.type_of(only) == body.type_of(op.result(body)) => Some(only.into()),
         _ => folded_shape(ctx, body, op.result(body), &broadcast(&all_known(ctx, constants)?)?),
     }
 }
 
-fn fold_concat(ctx: &Context, body: &Body, op: Concat, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_concat(ctx: &Context, body: &Body, op: Concat, constants: &[Option<Attr>]) -> Option<Folded> {
     let extents: Dims = all_known(ctx, constants)?.into_iter().flatten().collect();
     folded_shape(ctx, body, op.result(body), &extents)
 }
 
-fn fold_from_extents(ctx: &Context, body: &Body, op: FromExtents, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_from_extents(ctx: &Context, body: &Body, op: FromExtents, constants: &[Option<Attr>]) -> Option<Folded> {
     let extents: Dims = constants.iter().map(|&constant| constant?.as_i64(ctx)).collect::<Option<_>>()?;
     folded_shape(ctx, body, op.shape(body), &extents)
 }
@@ -321,8 +314,7 @@ fn fold_shape_of(ctx: &Context, body: &Body, op: ShapeOf, _: &[Option<Attr>]) ->
     folded_shape(ctx, body, op.result(body), extents)
 }
 
-fn fold_split(ctx: &Context, body: &Body, op: SplitAt, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_split(ctx: &Context, body: &Body, op: SplitAt, constants: &[Option<Attr>]) -> Option<Folded> {
     let (extents, index) = (known_extents(ctx, constants[0])?, constants[1]?.as_i64(ctx)?);
     let position = if index < 0 { index + extents.len() as i64 } else { index };
     let (head, tail) = extents.split_at_checked(position.try_into().ok()?)?;
@@ -330,8 +322,7 @@ fn fold_split(ctx: &Context, body: &Body, op: SplitAt, _: &[Option<Attr>]) -> Op
     Some(Folded::Results(parts))
 }
 
-fn fold_to_extent_tensor(ctx: &Context, body: &Body, op: ToExtentTensor, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_to_extent_tensor(ctx: &Context, body: &Body, op: ToExtentTensor, constants: &[Option<Attr>]) -> Option<Folded> {
     let (input, result) = (op.input(body), op.result(body));
     if body.type_of(input) == body.type_of(result) {
         return Some(input.into());

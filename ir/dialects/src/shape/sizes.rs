@@ -3,8 +3,7 @@
 use terrace_ir::decl::prelude::*;
 
 use super::{
-    DIALECT, FunctionLibrary, SHAPE, SHAPED, SIZE, ShapeOf, constant_operands, known_extents, size_type,
-    verify_passes_errors_on,
+    DIALECT, FunctionLibrary, SHAPE, SHAPED, SIZE, ShapeOf, known_extents, size_type, verify_passes_errors_on,
 };
 use crate::scf;
 
@@ -168,8 +167,7 @@ fn fold_binary(ctx: &Context, constants: &[Option<Attr>], apply: fn(i64, i64) ->
     Some(folded_size(ctx, apply(constants[0]?.as_i64(ctx)?, constants[1]?.as_i64(ctx)?)?))
 }
 
-fn fold_add(ctx: &Context, body: &Body, op: Add, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_add(ctx: &Context, body: &Body, op: Add, constants: &[Option<Attr>]) -> Option<Folded> {
     let adds_zero = constants[1].and_then(|rhs| rhs.as_i64(ctx)) == Some(0);
     if adds_zero && body.type_of(op.lhs(body)) == body.type_of(op.result(body)) {
         return Some(op.lhs(body).into());
@@ -177,20 +175,17 @@ fn fold_add(ctx: &Context, body: &Body, op: Add, _: &[Option<Attr>]) -> Option<F
     fold_binary(ctx, constants, i64::checked_add)
 }
 
-fn fold_mul(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_mul(ctx: &Context, _: &Body, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     fold_binary(ctx, constants, i64::checked_mul)
 }
 
-fn fold_div(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_div(ctx: &Context, _: &Body, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     fold_binary(ctx, constants, |lhs, rhs| {
         Some(lhs.checked_div(rhs)? - i64::from(lhs % rhs != 0 && (lhs < 0) != (rhs < 0)))
     })
 }
 
-fn fold_rank(ctx: &Context, body: &Body, op: Rank, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_rank(ctx: &Context, body: &Body, op: Rank, constants: &[Option<Attr>]) -> Option<Folded> {
     let rank = match body.defined_by::<ShapeOf>(op.shape(body)) {
         Some(shape_of) => body.type_of(shape_of.arg(body)).shape(ctx)?.len(),
         None => known_extents(ctx, constants[0])?.len(),
@@ -198,8 +193,7 @@ fn fold_rank(ctx: &Context, body: &Body, op: Rank, _: &[Option<Attr>]) -> Option
     Some(folded_size(ctx, rank as i64))
 }
 
-fn fold_num_elements(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_num_elements(ctx: &Context, _: &Body, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     Some(folded_size(ctx, known_extents(ctx, constants[0])?.into_iter().try_fold(1, i64::checked_mul)?))
 }
 
@@ -208,19 +202,16 @@ fn extent_at(ctx: &Context, extents: &[i64], position: Option<Attr>) -> Option<F
     (extent >= 0).then(|| folded_size(ctx, extent))
 }
 
-fn fold_dim(ctx: &Context, body: &Body, op: Dim, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_dim(ctx: &Context, body: &Body, op: Dim, constants: &[Option<Attr>]) -> Option<Folded> {
     extent_at(ctx, body.type_of(op.value(body)).shape(ctx)?, constants[1])
 }
 
-fn fold_get_extent(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_get_extent(ctx: &Context, _: &Body, _: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     extent_at(ctx, &known_extents(ctx, constants[0])?, constants[1])
 }
 
 /// Folds a conversion of a constant, to the same type, or back again.
-fn fold_conversion(ctx: &Context, body: &Body, op: Op, _: &[Option<Attr>]) -> Option<Folded> {
-    let constants = &constant_operands(ctx, body, op);
+fn fold_conversion(_: &Context, body: &Body, op: Op, constants: &[Option<Attr>]) -> Option<Folded> {
     let (input, ty) = (body.operand(op, 0), body.type_of(body.result(op, 0)));
     let earlier = body.defining_op(input).filter(|&op| body.is::<IndexToSize>(op) || body.is::<SizeToIndex>(op));
     let mut same = std::iter::once(input).chain(earlier.map(|earlier| body.operand(earlier, 0)));
