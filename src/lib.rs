@@ -28,7 +28,7 @@ pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
 pub use terrace_dialects as dialects;
 pub use terrace_ir as ir;
-use terrace_ir::{Body, Context, Diagnostic, Loc, ParseOptions, Result};
+use terrace_ir::{Body, Context, ParseOptions, Result};
 pub use terrace_passes as passes;
 use terrace_passes::{Pipeline, Registry};
 pub use terrace_runtime::{LoadError, Returned, Symbols};
@@ -41,7 +41,7 @@ pub fn context() -> Context {
     ctx
 }
 
-/// Parses and verifies a module. Diagnostics call the text `name`; [`Diagnostic::render`] shows them.
+/// Parses and verifies a module. Diagnostics call the text `name`; [`ir::Diagnostic::render`] shows them.
 pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body> {
     let module = ir::parse(ctx, ctx.add_source(name, text), ParseOptions::default())?;
     ir::verify(ctx, &module).map(|()| module)
@@ -49,7 +49,6 @@ pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body>
 
 /// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
 pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
-    let pipeline = Pipeline::lowering(ctx, registry, module, level);
-    pipeline.map_err(|error| Diagnostic::error(Loc::UNKNOWN, error.to_string()))?.run(ctx, module)?;
+    Pipeline::lowering(ctx, registry, module, level)?.run(ctx, module)?;
     passes::require_lowered(ctx, registry, module)
 }

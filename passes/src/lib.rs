@@ -9,8 +9,8 @@
 //! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
-//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `manager/`,
-//! `rewrite/` and `convert/` are the drivers, and name no op.
+//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `reports/` only
+//! describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
 
 mod buffer_lifetimes;
 pub mod bufferize;
@@ -20,6 +20,7 @@ mod convert;
 mod default_pipeline;
 mod lower;
 mod manager;
+mod reports;
 mod rewrite;
 pub mod to_llvm;
 mod transforms;
@@ -27,6 +28,7 @@ mod transforms;
 pub use convert::{Conversion, Conversions, Converted, Failure, KeepTypes, TypeConverter, Types, Values};
 pub use default_pipeline::{Lowering, require_lowered};
 pub use manager::{
-    OptionDef, OptionKind, Options, Pass, PassContext, PassDef, Pipeline, PipelineError, Registry, pass,
+    Message, Observer, OptionDef, OptionKind, Options, Pass, PassContext, PassDef, Pipeline, PipelineError, Registry,
+    StepInfo, pass,
 };
 pub use rewrite::{GreedyConfig, Patterns, RegionSimplification, rewrite_greedily, rewrite_once};

@@ -2,14 +2,14 @@
 //! named after MLIR's tools.
 
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::path::Path;
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{CommandFactory, FromArgMatches};
+use clap::{ArgAction, Command, CommandFactory, FromArgMatches};
 use terrace::ir::closest_match;
 use terrace::passes::Registry;
 
+use super::opt::pass_list;
 use super::{Cli, Failure, Outcome};
 
 /// `--name` or `--name=options`, where `name` is a pass.
@@ -19,6 +19,31 @@ pub struct PassFlag {
 }
 
 const TOOLS: [(&str, &str); 3] = [("mlir-opt", "opt"), ("mlir-translate", "translate"), ("mlir-runner", "run")];
+
+/// MLIR's flags that have nothing to do here: Terrace always or never does what they ask for.
+const WITHOUT_EFFECT: [&str; 5] = [
+    "mlir-print-assume-verified",
+    "mlir-print-op-on-diagnostic",
+    "mlir-print-stacktrace-on-diagnostic",
+    "mlir-pass-pipeline-local-reproducer",
+    "verify-region-info",
+];
+
+/// MLIR's flags that Terrace lacks, other than those that start with `mlir-`.
+const UNSUPPORTED: [&str; 12] = [
+    "dump-object-file",
+    "elide-resource-data-from-bytecode",
+    "emit-bytecode",
+    "emit-bytecode-version",
+    "irdl-file",
+    "load-dialect-plugin",
+    "load-pass-plugin",
+    "log-actions-to",
+    "no-implicit-module",
+    "object-filename",
+    "remarks-filter",
+    "run-reproducer",
+];
 
 /// The flag without its dashes, if the argument is one.
 fn flag_of(argument: &OsString) -> Option<&str> {
@@ -33,52 +58,62 @@ pub fn parse(registry: &Registry) -> Outcome<(Cli, Vec<PassFlag>)> {
     let tool = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
     let implied = TOOLS.iter().find(|(name, _)| tool.starts_with(name)).map(|(_, command)| OsString::from(command));
     let (mut arguments, mut passes) = (Vec::from_iter(std::iter::once(program.clone()).chain(implied)), Vec::new());
+    let mut command = Cli::command();
     for argument in given {
         let Some(flag) = flag_of(&argument).filter(|_| !arguments.iter().any(|earlier| earlier == "--")) else {
             arguments.push(argument);
             continue;
         };
-        let (name, options) = flag.split_once('=').unwrap_or((flag, ""));
-        if arguments.get(1).is_some_and(|command| command == "opt") && registry.pass(name).is_some() {
-            passes.push(PassFlag { name: name.to_owned(), options: options.to_owned() });
-        } else {
-            let is_short = matches!(name.as_bytes(), [_] | [b'O', b'0'..=b'9']);
-            arguments.push(format!("{}{flag}", if is_short { "-" } else { "--" }).into());
+        let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+        let subcommand = arguments.get(1).and_then(|name| command.find_subcommand(name));
+        let own = subcommand.and_then(|command| command.get_arguments().find(|own| own.get_long() == Some(name)));
+        let is_switch = own.is_some_and(|own| matches!(own.get_action(), ArgAction::SetTrue));
+        let long = OsString::from(format!("--{name}"));
+        match value.to_ascii_lowercase().as_str() {
+            "true" | "1" if is_switch => arguments.push(long),
+            "false" | "0" if is_switch => arguments.retain(|earlier| *earlier != long),
+            _ if WITHOUT_EFFECT.contains(&name) => {}
+            _ if own.is_none() && subcommand.is_some_and(is_opt) && registry.is_pass_name(name) => {
+                passes.push(PassFlag { name: name.to_owned(), options: value.to_owned() });
+            }
+            _ => {
+                let is_short = matches!(name.as_bytes(), [_] | [b'O', b'0'..=b'9']);
+                arguments.push(format!("{}{flag}", if is_short { "-" } else { "--" }).into());
+            }
         }
     }
-    let mut command = Cli::command();
     if arguments.iter().any(|argument| argument == "--help" || argument == "help") {
         command = command.mut_subcommand("opt", |opt| opt.after_long_help(pass_list(registry)));
     }
-    match command.try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
+    match command.try_get_matches_from_mut(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => Ok((cli, passes)),
         Err(error) => {
-            Err(unknown_pass(&error, registry).filter(|_| arguments[1] == "opt").unwrap_or_else(|| error.exit()))
+            let subcommand = arguments.get(1).and_then(|name| command.find_subcommand(name));
+            Err(subcommand.and_then(|command| unknown_flag(&error, command, registry)).unwrap_or_else(|| error.exit()))
         }
     }
 }
 
-/// An unknown flag that resembles none of clap's is most likely meant as a pass.
-fn unknown_pass(error: &clap::Error, registry: &Registry) -> Option<Failure> {
+fn is_opt(command: &Command) -> bool {
+    command.get_name() == "opt"
+}
+
+/// Says more than clap can about a flag that it does not know: that it is MLIR's, or close to the name of a pass.
+fn unknown_flag(error: &clap::Error, command: &Command, registry: &Registry) -> Option<Failure> {
     let flag = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument)?.to_string();
-    let hint = match closest_match(flag.strip_prefix("--")?, registry.passes().map(|pass| pass.name)) {
-        Some(pass) => format!("did you mean '--{pass}'?"),
-        None if error.get(ContextKind::SuggestedArg).is_some() => return None,
-        None => "'terrace opt --help' lists them".to_owned(),
-    };
-    Some(Failure::Usage(format!("Terrace has no pass or flag '{flag}'; {hint}")))
-}
-
-fn pass_list(registry: &Registry) -> String {
-    let mut passes: Vec<_> = registry.passes().collect();
-    passes.sort_by_key(|pass| pass.name);
-    let mut text =
-        String::from("Passes, which run in the order given, as --name or --name='option=value other=value':\n");
-    for pass in passes {
-        let _ = writeln!(text, "  --{}\n          {}", pass.name, pass.doc);
-        for option in pass.options {
-            let _ = writeln!(text, "            {}={}  {}", option.name, option.default_text(), option.doc);
+    let name = flag.strip_prefix("--")?;
+    let passes = registry.passes().map(|pass| pass.name).filter(|_| is_opt(command));
+    let closest = closest_match(name, command.get_arguments().filter_map(clap::Arg::get_long).chain(passes));
+    let (tool, is_mlirs) = (command.get_name(), UNSUPPORTED.contains(&name) || name.starts_with("mlir-"));
+    Some(Failure::Usage(match closest {
+        Some(right) if !UNSUPPORTED.contains(&name) => {
+            format!("'terrace {tool}' has no flag '{flag}'; did you mean '--{right}'?")
         }
-    }
-    text
+        _ if is_mlirs => format!("'terrace {tool}' does not support MLIR's flag '{flag}'"),
+        _ if registry.pass(name).is_some() => {
+            format!("'terrace {tool}' has no flag '{flag}'; it is a pass of 'terrace opt'")
+        }
+        _ if error.get(ContextKind::SuggestedArg).is_some() => return None,
+        _ => format!("'terrace {tool}' has no flag '{flag}'; 'terrace {tool} --help' lists them"),
+    }))
 }

@@ -28,7 +28,7 @@ pub struct Input {
 impl Input {
     /// Reads the file into the context.
     pub fn load(&self, ctx: &mut Context) -> Outcome<SourceId> {
-        ctx.set_threading(!self.mlir_disable_threading);
+        ctx.set_threading(ctx.threading() && !self.mlir_disable_threading);
         let (name, bytes) = if self.file.as_os_str() == "-" {
             let mut bytes = Vec::new();
             ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
@@ -50,12 +50,15 @@ impl Input {
     /// Reads, parses and verifies the whole file.
     pub fn module(&self, ctx: &mut Context) -> Outcome<Body> {
         let source = self.load(ctx)?;
-        Ok(self.parse(ctx, source, 0..ctx.source_text(source).len())?)
+        Ok(Self::parse(ctx, source, 0..ctx.source_text(source).len(), self.options())?)
+    }
+
+    pub fn options(&self) -> ParseOptions {
+        ParseOptions::default().allow_unregistered(self.allow_unregistered_dialect)
     }
 
     /// Parses and verifies a part of the file.
-    pub fn parse(&self, ctx: &Context, source: SourceId, part: Range<usize>) -> ir::Result<Body> {
-        let options = ParseOptions::default().allow_unregistered(self.allow_unregistered_dialect);
+    pub fn parse(ctx: &Context, source: SourceId, part: Range<usize>, options: ParseOptions) -> ir::Result<Body> {
         let module = ir::parse_range(ctx, source, part, options)?;
         ir::verify(ctx, &module).map(|()| module)
     }

@@ -4,11 +4,16 @@ mod arguments;
 #[cfg(feature = "build")]
 mod build;
 mod compile;
+mod cases;
+mod completions;
+mod expectations;
 mod input;
 mod opt;
 mod output;
+mod printing;
 mod run;
 mod translate;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -35,6 +40,8 @@ enum Command {
     /// Compile ahead of time: to an executable, or to a library and a header for C
     #[cfg(feature = "build")]
     Build(build::Build),
+    /// Print a script that completes flags and passes in a shell
+    Completions(completions::Completions),
 }
 
 /// Why a command stops.
@@ -82,6 +89,7 @@ pub fn main() -> ExitCode {
     let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
         Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
         Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
+        Command::Completions(command) => command.execute(&registry).map(|()| ExitCode::SUCCESS),
         Command::Run(command) => command.execute(&mut ctx, &registry),
         #[cfg(feature = "build")]
         Command::Build(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),

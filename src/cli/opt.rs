@@ -1,17 +1,18 @@
 //! `terrace opt`.
 
-use std::ops::Range;
+use std::fmt::Write;
 
 use clap::Args;
-use terrace::ir::{self, Context, PrintOptions};
-use terrace::passes::{Pipeline, Registry};
+use terrace::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
+use terrace::passes::{Pipeline, Registry, require_lowered};
 
 use super::arguments::PassFlag;
+use super::cases::{Case, Cases};
 use super::input::Input;
-use super::output::{Output, to_stderr};
+use super::output::Output;
+use super::printing::Printing;
+use super::watch::{Stage, Watch, WatchFlags};
 use super::{Failure, Outcome};
-
-const SPLIT_MARKER: &str = "// -----";
 
 #[derive(Args)]
 pub struct Opt {
@@ -33,82 +34,76 @@ pub struct Opt {
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,
 
-    /// Print the pipeline to standard error before running it
+    /// Keep the names of the input's values; a value that replaces another takes over its name
     #[arg(long)]
-    dump_pass_pipeline: bool,
+    keep_names: bool,
 
-    /// Verify after every pass, not only after the last
-    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true",
-          value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, value_name = "BOOL")]
-    verify_each: Option<bool>,
-
-    /// Treat the parts between '// -----' lines as separate files
+    /// Check that the input, printed in the custom and in the generic form, reads back the same
     #[arg(long)]
-    split_input_file: bool,
+    verify_roundtrip: bool,
+
+    /// List the dialects, and read no input
+    #[arg(long)]
+    show_dialects: bool,
+
+    /// List the passes with their options, and read no input
+    #[arg(long)]
+    list_passes: bool,
+
+    #[command(flatten)]
+    cases: Cases,
 
     #[command(flatten)]
     printing: Printing,
-}
 
-#[derive(Args)]
-pub struct Printing {
-    /// Print every op in the generic form
-    #[arg(long)]
-    mlir_print_op_generic: bool,
-
-    /// Print locations
-    #[arg(long)]
-    mlir_print_debuginfo: bool,
-
-    /// Print attributes and types in place, with no aliases
-    #[arg(long)]
-    mlir_print_local_scope: bool,
-
-    /// Leave out the data of constants with more elements than this
-    #[arg(long, value_name = "COUNT")]
-    mlir_elide_elementsattrs_if_larger: Option<u64>,
-}
-
-impl Printing {
-    /// The sink keeps any error in writing.
-    pub fn print(&self, ctx: &Context, module: ir::Body, sink: &mut dyn std::fmt::Write) {
-        let mut options = PrintOptions::default().generic(self.mlir_print_op_generic);
-        options.debug_info = self.mlir_print_debuginfo;
-        options.local_scope = self.mlir_print_local_scope;
-        options.elide_elements_above = self.mlir_elide_elementsattrs_if_larger;
-        let _ = ir::print_to(ctx, &module, options, sink).and_then(|()| sink.write_char('\n'));
-        // The process is about to end, which frees memory faster than dropping does.
-        std::mem::forget(module);
-    }
+    #[command(flatten)]
+    watch: WatchFlags,
 }
 
 impl Opt {
     pub fn execute(&self, ctx: &mut Context, registry: &Registry, passes: &[PassFlag]) -> Outcome {
-        let pipeline = self.pipeline(registry, passes)?;
-        let source = self.input.load(ctx)?;
-        self.output.write(|sink| {
-            let mut outcome = Ok(());
-            for (index, part) in self.parts(ctx.source_text(source)).into_iter().enumerate() {
-                if index > 0 {
-                    let _ = writeln!(sink, "{SPLIT_MARKER}");
-                }
-                let transformed = self.input.parse(ctx, source, part).and_then(|mut module| {
-                    pipeline.run(ctx, &mut module)?;
-                    if self.lower_to_llvm {
-                        terrace::lower(ctx, registry, &mut module, self.level)?;
-                    }
-                    Ok(module)
-                });
-                match transformed {
-                    Ok(module) => self.printing.print(ctx, module, sink),
-                    Err(error) => {
-                        to_stderr(&error.render(ctx));
-                        outcome = Err(Failure::Reported);
-                    }
-                }
-            }
-            outcome
-        })
+        if self.show_dialects || self.list_passes {
+            let text = if self.show_dialects { dialect_list(ctx) } else { pass_list(registry) };
+            return self.output.write(|sink| {
+                let _ = sink.write_str(&text);
+                Ok(())
+            });
+        }
+        let watch = self.watch.start(ctx, registry, self.printing.options())?;
+        let pipeline = watch.prepare(self.pipeline(registry, passes)?);
+        let source = watch.measures.time(Stage::Parser, || self.input.load(ctx))?;
+        let process = &mut |case: &mut Case<'_>| self.process(ctx, registry, &watch, &pipeline, source, case);
+        let outcome = self.output.write(|sink| self.cases.for_each(ctx, source, sink, process));
+        watch.measures.report();
+        outcome
+    }
+
+    fn process(
+        &self,
+        ctx: &Context,
+        registry: &Registry,
+        watch: &Watch<'_>,
+        pipeline: &Pipeline,
+        source: SourceId,
+        case: &mut Case<'_>,
+    ) -> ir::Result<()> {
+        let mut options = self.input.options();
+        options.keep_names = self.keep_names;
+        let mut module =
+            watch.measures.time(Stage::Parser, || Input::parse(ctx, source, case.text.clone(), options))?;
+        if self.verify_roundtrip {
+            verify_roundtrip(ctx, &module, options)?;
+        }
+        watch.measures.enter(Stage::Passes);
+        watch.run(ctx, pipeline, &mut module, &mut case.diagnostics)?;
+        if self.lower_to_llvm {
+            let lowering = watch.prepare(Pipeline::lowering(ctx, registry, &module, self.level)?);
+            watch.measures.enter(Stage::Lowering);
+            watch.run(ctx, &lowering, &mut module, &mut case.diagnostics)?;
+            require_lowered(ctx, registry, &module)?;
+        }
+        watch.measures.time(Stage::Output, || self.printing.print(ctx, module, case.sink));
+        Ok(())
     }
 
     fn pipeline(&self, registry: &Registry, passes: &[PassFlag]) -> Outcome<Pipeline> {
@@ -123,18 +118,44 @@ impl Opt {
             (None, _) => Pipeline::new(),
         };
         passes.iter().try_for_each(|pass| pipeline.add(registry, &pass.name, &pass.options))?;
-        pipeline.set_verify_each(self.verify_each == Some(true));
-        if self.dump_pass_pipeline {
-            to_stderr(&format!("{pipeline}\n"));
-        }
         Ok(pipeline)
     }
+}
 
-    fn parts(&self, text: &str) -> Vec<Range<usize>> {
-        let markers = self.split_input_file.then(|| text.match_indices(SPLIT_MARKER)).into_iter().flatten();
-        // A longer run of dashes is decoration.
-        let starts = markers.map(|(at, _)| at).filter(|at| !text[at + SPLIT_MARKER.len()..].starts_with('-'));
-        let bounds: Vec<_> = std::iter::once(0).chain(starts).chain([text.len()]).collect();
-        bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
+fn verify_roundtrip(ctx: &Context, module: &Body, options: ParseOptions) -> ir::Result<()> {
+    // Resources get new names when they are read a second time into one context.
+    let mut fresh = Context::new();
+    ctx.dialects().iter().for_each(|dialect| fresh.register(dialect));
+    let whole = PrintOptions::default().generic(true);
+    for (form, is_generic) in [("custom", false), ("generic", true)] {
+        let source = fresh.add_source("<printed>", ir::print(ctx, module, whole.generic(is_generic)));
+        let problem = match Input::parse(&fresh, source, 0..fresh.source_text(source).len(), options) {
+            Ok(again) if ir::print(&fresh, &again, whole) == ir::print(ctx, module, whole) => continue,
+            Ok(_) => "reads back as something else".to_owned(),
+            Err(error) => format!("cannot be read back: {error}"),
+        };
+        return Err(Diagnostic::error(module.loc(module.root()), format!("the {form} form of this module {problem}")));
     }
+    Ok(())
+}
+
+fn dialect_list(ctx: &Context) -> String {
+    let mut names: Vec<_> = ctx.dialects().iter().map(|dialect| dialect.name).collect();
+    names.sort_unstable();
+    names.dedup();
+    format!("Available Dialects: {}\n", names.join(","))
+}
+
+pub fn pass_list(registry: &Registry) -> String {
+    let mut passes: Vec<_> = registry.passes().collect();
+    passes.sort_by_key(|pass| pass.name);
+    let mut text =
+        String::from("Passes, which run in the order given, as --name or --name='option=value other=value':\n");
+    for pass in passes {
+        let _ = writeln!(text, "  --{}\n          {}", pass.name, pass.doc);
+        for option in pass.options {
+            let _ = writeln!(text, "            {}={}  {}", option.name, option.default_text(), option.doc);
+        }
+    }
+    text
 }

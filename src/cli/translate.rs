@@ -1,14 +1,15 @@
 //! `terrace translate`.
 
 use clap::Args;
-use terrace::ir::Context;
+use terrace::ir::{self, Context, SourceId};
 use terrace::llvm_text::{self, ExportOptions};
 use terrace::passes::{Registry, require_lowered};
 
 use super::Outcome;
+use super::cases::{Case, Cases};
 use super::input::Input;
-use super::opt::Printing;
 use super::output::Output;
+use super::printing::Printing;
 
 #[derive(Args)]
 pub struct Translate {
@@ -24,6 +25,9 @@ pub struct Translate {
     /// Give exported functions line tables from their ops' locations
     #[arg(long)]
     debug_locations: bool,
+
+    #[command(flatten)]
+    cases: Cases,
 
     #[command(flatten)]
     printing: Printing,
@@ -43,24 +47,34 @@ struct Direction {
 
 impl Translate {
     pub fn execute(&self, ctx: &mut Context, registry: &Registry) -> Outcome {
-        if self.direction.import_llvm { self.import(ctx) } else { self.export(ctx, registry) }
-    }
-
-    fn import(&self, ctx: &mut Context) -> Outcome {
         let source = self.input.load(ctx)?;
-        let module = llvm_text::import(ctx, source)?;
-        self.output.write(|sink| {
-            self.printing.print(ctx, module, sink);
-            Ok(())
-        })
+        let process = &mut |case: &mut Case<'_>| match self.direction.import_llvm {
+            true => self.import(ctx, source, case),
+            false => self.export(ctx, registry, source, case),
+        };
+        self.output.write(|sink| self.cases.for_each(ctx, source, sink, process))
     }
 
-    fn export(&self, ctx: &mut Context, registry: &Registry) -> Outcome {
-        let module = self.input.module(ctx)?;
+    fn import(&self, ctx: &Context, source: SourceId, case: &mut Case<'_>) -> ir::Result<()> {
+        // LLVM IR has other comments, so a marker line cannot stay in it.
+        let text = ctx.source_text(source);
+        let part = (case.text.len() < text.len()).then(|| {
+            let lines_above = "\n".repeat(text[..case.text.start].matches('\n').count());
+            ctx.add_source(
+                ctx.source_name(source),
+                lines_above + text[case.text.clone()].trim_start_matches(['/', ' ', '-']),
+            )
+        });
+        self.printing.print(ctx, llvm_text::import(ctx, part.unwrap_or(source))?, case.sink);
+        Ok(())
+    }
+
+    fn export(&self, ctx: &Context, registry: &Registry, source: SourceId, case: &mut Case<'_>) -> ir::Result<()> {
+        let module = Input::parse(ctx, source, case.text.clone(), self.input.options())?;
         require_lowered(ctx, registry, &module)?;
         let mut options = ExportOptions::default();
         options.debug_locations = self.debug_locations;
-        let outcome = self.output.write(|sink| Ok(llvm_text::export(ctx, &module, &options, sink)?));
+        let outcome = llvm_text::export(ctx, &module, &options, case.sink);
         // The process is about to end, which frees memory faster than dropping does.
         std::mem::forget(module);
         outcome

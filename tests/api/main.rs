@@ -8,6 +8,7 @@ mod limits;
 #[cfg(feature = "build")]
 mod native_builds;
 mod threads;
+mod tool;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -21,6 +21,7 @@ pub struct Context {
     type_bodies: RwLock<FxHashMap<Type, Attr>>,
     dialects: Vec<&'static Dialect>,
     ops: FxHashMap<&'static str, &'static OpDef>,
+    unsupported: Vec<&'static str>,
     threading: bool,
 }
 
@@ -42,6 +43,7 @@ impl Context {
             type_bodies: RwLock::default(),
             dialects: Vec::new(),
             ops: FxHashMap::default(),
+            unsupported: Vec::new(),
             threading: true,
         };
         ctx.intern_constant_types();
@@ -56,6 +58,17 @@ impl Context {
             self.dialects.push(dialect);
             self.ops.extend(dialect.all_ops().map(|def| (def.name, def)));
         }
+    }
+
+    /// Lists dialects and ops that MLIR has, so that the parser calls them unsupported and not misspelt. The names have
+    /// white space between them, and `gpu.spgemm_*` stands for all that start so.
+    pub fn list_unsupported(&mut self, names: &'static str) {
+        self.unsupported.push(names);
+    }
+
+    pub(crate) fn is_listed_unsupported(&self, name: &str) -> bool {
+        let mut listed = self.unsupported.iter().flat_map(|names| names.split_whitespace());
+        listed.any(|known| known.strip_suffix('*').map_or(known == name, |start| name.starts_with(start)))
     }
 
     /// The registered dialects, in order of registration.

@@ -8,16 +8,41 @@ use crate::{Context, Loc};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// An error with its place in the source. [`Self::render`] gives the text for users.
+/// How many of the errors that were found together [`Diagnostic::render`] shows.
+const MAX_SHOWN: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    Error,
+    Warning,
+    Remark,
+}
+
+impl Severity {
+    /// The word that a message starts with.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Remark => "remark",
+        }
+    }
+}
+
+/// An error, a warning or a remark with its place in the source. [`Self::render`] gives the text for users.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Parts>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Parts {
+    severity: Severity,
     loc: Loc,
     message: String,
     notes: Vec<(Loc, String)>,
     help: Option<String>,
+    /// Errors that were found at the same time, in other functions.
+    others: Vec<Diagnostic>,
 }
 
 /// Returns an error at a [`Loc`], with a `format!` message.
@@ -42,7 +67,39 @@ macro_rules! ensure {
 impl Diagnostic {
     #[cold]
     pub fn error(loc: Loc, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { loc, message: message.into(), notes: Vec::new(), help: None }))
+        Self::new(Severity::Error, loc, message.into())
+    }
+
+    pub fn warning(loc: Loc, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, loc, message.into())
+    }
+
+    pub fn remark(loc: Loc, message: impl Into<String>) -> Self {
+        Self::new(Severity::Remark, loc, message.into())
+    }
+
+    fn new(severity: Severity, loc: Loc, message: String) -> Self {
+        Self(Box::new(Parts { severity, loc, message, notes: Vec::new(), help: None, others: Vec::new() }))
+    }
+
+    /// Fails if there is any error: with the first, which carries the others.
+    pub fn join(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        let Some(mut first) = errors.next() else { return Ok(()) };
+        for mut error in errors {
+            let others = std::mem::take(&mut error.0.others);
+            first.0.others.extend(std::iter::once(error).chain(others));
+        }
+        Err(first)
+    }
+
+    /// This diagnostic, and those [joined](Self::join) to it.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.0.others)
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.0.severity
     }
 
     /// Adds a second place that explains the error.
@@ -93,15 +150,21 @@ impl Diagnostic {
         self.0.help.as_deref()
     }
 
-    /// `FILE:LINE:COL: error: ...`, the source line, the notes and the fix.
+    /// `FILE:LINE:COL: error: ...`, the source line, the notes and the fix; then the same for the first few of those
+    /// joined to it.
     pub fn render(&self, ctx: &Context) -> String {
         let mut out = String::new();
-        render_part(&mut out, ctx, self.loc(), "error", self.message());
-        for (loc, message) in self.notes() {
-            render_part(&mut out, ctx, loc, "note", message);
+        for one in self.all().take(MAX_SHOWN) {
+            render_part(&mut out, ctx, one.loc(), one.severity().word(), one.message());
+            for (loc, message) in one.notes() {
+                render_part(&mut out, ctx, loc, "note", message);
+            }
+            if let Some(help) = one.help() {
+                render_part(&mut out, ctx, Loc::UNKNOWN, "help", help);
+            }
         }
-        if let Some(help) = self.help() {
-            render_part(&mut out, ctx, Loc::UNKNOWN, "help", help);
+        if let hidden @ 1.. = self.all().skip(MAX_SHOWN).count() {
+            render_part(&mut out, ctx, Loc::UNKNOWN, "note", &format!("and {}", plural(hidden, "more error")));
         }
         out
     }

@@ -33,11 +33,11 @@ pub use attrs::{Attr, AttrKind, Blob, DenseArray, DenseElements, Location, Name,
 pub use body::{Analysis, Block, Body, Op, OpState, Region, Results, Use, Value, ValueDef, ValueMap};
 pub use builder::{Builder, InsertPoint};
 pub use context::Context;
-pub use diagnostic::{Diagnostic, Result, closest_match, plural};
+pub use diagnostic::{Diagnostic, Result, Severity, closest_match, plural};
 pub use dominance::{Dominance, DominatorTree, DominatorTrees};
 pub use num::{ApInt, Float, FloatKind};
 pub use parse::{Argument, OperandRef, ParseOptions, ParsedFields, Parser, parse, parse_attr, parse_range, parse_type};
-pub use print::{PrintOptions, Printer, RegionStyle, print, print_to};
+pub use print::{PrintOptions, Printer, RegionStyle, print, print_to, print_unverified};
 pub use replace::Replacer;
 pub use source::{Loc, Position, SourceId};
 pub use sub_elements::SubElement;

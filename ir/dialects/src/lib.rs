@@ -18,12 +18,15 @@ mod shaped;
 pub mod slice;
 pub mod tensor;
 pub mod ub;
+mod unsupported;
 pub mod vector;
 
 use terrace_ir::Context;
 
 /// Registers every dialect of this crate.
 pub fn register(ctx: &mut Context) {
+    ctx.list_unsupported(unsupported::DIALECTS);
+    ctx.list_unsupported(unsupported::OPS);
     ctx.register(&affine::DIALECT);
     ctx.register(&arith::DIALECT);
     ctx.register(&bufferization::DIALECT);

@@ -166,6 +166,7 @@ impl<'a, 'p, C: TypeConverter> Conversion<'a, 'p, C> {
             return false;
         };
         let new = self.latest(new);
+        self.inherit_name(old, new);
         set_at(&mut self.replacements, old.index(), Some(new));
         let keeps_type = self.type_of(old) == self.type_of(new);
         if keeps_type {

@@ -1,8 +1,9 @@
 //! What a pass can reach beyond its own body, and running work on nested bodies in parallel.
 
 use terrace_ir::decl::Traits;
-use terrace_ir::{Body, Builder, Context, Name, Op, Result, Symbols, parallel};
+use terrace_ir::{Body, Builder, Context, Diagnostic, Name, Op, Result, Symbols, parallel};
 
+use super::Message;
 use super::symbol_edits::{Placement, SymbolEdits};
 
 type Work<'w> = &'w (dyn Fn(&mut PassContext<'_>, &mut Body) -> Result<()> + Sync);
@@ -13,6 +14,8 @@ pub struct PassContext<'a> {
     pub ctx: &'a Context,
     symbols: Option<&'a Symbols<'a>>,
     edits: SymbolEdits,
+    pub(super) messages: Vec<Message>,
+    pub(super) counts: Vec<(&'static str, usize)>,
 }
 
 fn is_symbol_table(body: &Body) -> bool {
@@ -22,7 +25,24 @@ fn is_symbol_table(body: &Body) -> bool {
 impl<'a> PassContext<'a> {
     /// A context for working on a top-level module.
     pub fn new(ctx: &'a Context) -> Self {
-        Self { ctx, symbols: None, edits: SymbolEdits::default() }
+        Self::inside(ctx, None)
+    }
+
+    fn inside(ctx: &'a Context, symbols: Option<&'a Symbols<'a>>) -> Self {
+        Self { ctx, symbols, edits: SymbolEdits::default(), messages: Vec::new(), counts: Vec::new() }
+    }
+
+    /// Tells the user something, through the pipeline's [observer](super::Observer).
+    pub fn say(&mut self, message: Message) {
+        self.messages.push(message);
+    }
+
+    /// Adds to one of the pass's statistics, which `--mlir-pass-statistics` shows.
+    pub fn count(&mut self, what: &'static str, count: usize) {
+        match self.counts.iter_mut().find(|(known, _)| *known == what) {
+            Some((_, total)) => *total += count,
+            None => self.counts.push((what, count)),
+        }
     }
 
     /// The symbols of the module around this body, as they were when the work began: their attributes, but not the
@@ -64,7 +84,7 @@ impl<'a> PassContext<'a> {
         Ok(())
     }
 
-    /// Does `work` on the bodies of these isolated ops, in parallel. The first error in their order is returned.
+    /// Does `work` on the bodies of these isolated ops, in parallel. Their errors are joined in their order.
     pub fn for_each_inner(&mut self, body: &mut Body, ops: &[Op], work: Work<'_>) -> Result<()> {
         if ops.is_empty() {
             return Ok(());
@@ -76,15 +96,17 @@ impl<'a> PassContext<'a> {
         let symbols = own_symbols.as_ref().or(self.symbols);
         let done = parallel::map(ctx, weight, taken, |(op, mut inner)| {
             let symbols = symbols.filter(|_| !is_symbol_table(&inner));
-            let mut cx = PassContext { ctx, symbols, edits: SymbolEdits::default() };
+            let mut cx = PassContext::inside(ctx, symbols);
             let result = work(&mut cx, &mut inner);
             cx.merge_own_edits(&mut inner);
-            (op, inner, cx.edits, result)
+            (op, inner, cx.edits, cx.messages, cx.counts, result)
         });
-        let (mut outcome, mut queued) = (Ok(()), Vec::new());
-        for (op, inner, edits, result) in done {
+        let (mut errors, mut queued) = (Vec::new(), Vec::new());
+        for (op, inner, edits, messages, counts, result) in done {
             body.put_inner(op, inner);
-            outcome = outcome.and(result);
+            errors.extend(result.err());
+            self.messages.extend(messages);
+            counts.into_iter().for_each(|(what, count)| self.count(what, count));
             queued.extend((!edits.is_empty()).then_some((Some(op), edits)));
         }
         if is_symbol_table(body) {
@@ -92,7 +114,7 @@ impl<'a> PassContext<'a> {
         } else {
             queued.into_iter().for_each(|(_, edits)| self.edits.append(ctx, edits));
         }
-        outcome
+        Diagnostic::join(errors)
     }
 
     /// A module takes in the symbols that work on its own ops has asked for.

@@ -1,15 +1,18 @@
 //! The pass manager: what a pass is, how passes are found by name, and how they run on functions in parallel.
 
 mod context;
+mod mlir_names;
+mod observer;
 mod options;
 mod pipeline;
 mod pipeline_text;
 mod symbol_edits;
 
 pub use context::PassContext;
+pub use observer::{Message, Observer, StepInfo};
 pub use options::{OptionDef, OptionKind, Options};
 pub use pipeline::{Pipeline, PipelineError};
-use terrace_ir::{Body, Result};
+use terrace_ir::{Body, Result, closest_match};
 
 use crate::bufferize::Models;
 use crate::to_llvm::{AddConversions, LlvmConversions, TypeRule};
@@ -106,6 +109,22 @@ impl Registry {
 
     pub fn pass(&self, name: &str) -> Option<&'static PassDef> {
         self.passes().find(|def| def.name == name)
+    }
+
+    /// As [`Self::pass`], with an error that suggests the right name or says that MLIR's pass is not supported.
+    pub fn require_pass(&self, name: &str) -> Result<&'static PassDef, PipelineError> {
+        self.pass(name).ok_or_else(|| {
+            PipelineError(match closest_match(name, self.passes().map(|def| def.name)) {
+                _ if mlir_names::has_pass(name) => format!("Terrace does not support MLIR's pass '{name}'"),
+                Some(right) => format!("Terrace has no pass '{name}'; did you mean '{right}'?"),
+                None => format!("Terrace has no pass '{name}'"),
+            })
+        })
+    }
+
+    /// Whether this is the name of a pass, here or only in MLIR.
+    pub fn is_pass_name(&self, name: &str) -> bool {
+        self.pass(name).is_some() || mlir_names::has_pass(name)
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &'static PassDef> {

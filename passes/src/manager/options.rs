@@ -5,7 +5,7 @@ use std::fmt;
 use terrace_ir::closest_match;
 
 use super::pipeline_text::split_outside_brackets;
-use super::{PassDef, PipelineError};
+use super::{PassDef, PipelineError, mlir_names};
 
 /// What an option's value may be, with its default.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +78,11 @@ impl Options {
         {
             let (name, value) = item.split_once('=').map_or((item, None), |(name, value)| (name, Some(unquote(value))));
             let Some((def, slot)) = values.iter_mut().find(|(def, _)| def.name == name) else {
+                if mlir_names::has_option(pass.name, name) {
+                    let message =
+                        format!("Terrace does not support MLIR's option '{name}' of the pass '{}'", pass.name);
+                    return Err(PipelineError(message));
+                }
                 let names: Vec<_> = pass.options.iter().map(|def| def.name).collect();
                 let hint = match closest_match(name, names.iter().copied()) {
                     Some(right) => format!("did you mean '{right}'?"),

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use terrace_ir::{Body, Context, Diagnostic, Result, bail, closest_match, verify};
+use smallvec::SmallVec;
+use terrace_ir::{Body, Context, Diagnostic, Loc, Result, bail, verify};
 
-use super::{Options, Pass, PassContext, PassDef, Registry};
+use super::{Observer, Options, Pass, PassContext, PassDef, Registry, StepInfo};
 
 /// A pipeline names a pass or an option that does not exist, or is not well formed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,12 @@ impl fmt::Display for PipelineError {
 
 impl std::error::Error for PipelineError {}
 
+impl From<PipelineError> for Diagnostic {
+    fn from(error: PipelineError) -> Self {
+        Self::error(Loc::UNKNOWN, error.0)
+    }
+}
+
 enum Step {
     Pass {
         def: &'static PassDef,
@@ -29,6 +36,21 @@ enum Step {
         anchor: String,
         pipeline: Pipeline,
     },
+}
+
+impl Step {
+    fn only_pass(&self) -> Option<&'static PassDef> {
+        match self {
+            Self::Pass { def, .. } => Some(def),
+            Self::Nested { pipeline, .. } => {
+                if let [only] = &pipeline.steps[..] {
+                    only.only_pass()
+                } else {
+                    None
+                }
+            }
+        }
+    }
 }
 
 /// Passes in order. It displays as the text that [`Self::parse`] reads.
@@ -54,11 +76,7 @@ impl Pipeline {
 
     /// Appends a pass by name. `options` is written as on the command line: `name=value other=value`.
     pub fn add(&mut self, registry: &Registry, name: &str, options: &str) -> Result<(), PipelineError> {
-        let def = registry.pass(name).ok_or_else(|| {
-            let hint = closest_match(name, registry.passes().map(|def| def.name))
-                .map(|right| format!("; did you mean '{right}'?"));
-            PipelineError(format!("Terrace has no pass '{name}'{}", hint.unwrap_or_default()))
-        })?;
+        let def = registry.require_pass(name)?;
         let options = Options::parse(def, options)?;
         self.steps.push(Step::Pass { def, run: (def.create)(&options, registry), options });
         Ok(())
@@ -69,43 +87,47 @@ impl Pipeline {
         self.steps.push(Step::Nested { anchor: anchor.to_owned(), pipeline });
     }
 
-    /// Runs the passes on a verified module, and verifies the result. After an error the module is only fit to drop.
-    pub fn run(&self, ctx: &Context, module: &mut Body) -> Result<()> {
-        if self.is_empty() {
-            return Ok(());
-        }
-        self.run_steps(&mut PassContext::new(ctx), module, self.verify_each)?;
-        verify(ctx, module).map_err(|error| blame(error, "the passes", "--verify-each names the pass"))
+    /// Appends the steps of another pipeline.
+    pub fn append(&mut self, other: Self) {
+        self.steps.extend(other.steps);
     }
 
-    pub(crate) fn run_steps(&self, cx: &mut PassContext<'_>, body: &mut Body, verify_each: bool) -> Result<()> {
-        for step in &self.steps {
+    /// Splits the nested pipelines so that each pass is done with all functions before the next starts. That is slower,
+    /// but lets an observer see the whole module after each pass.
+    #[must_use]
+    pub fn one_pass_per_step(self) -> Self {
+        let mut steps = Vec::new();
+        for step in self.steps {
             match step {
-                Step::Pass { def, run, .. } => {
-                    run(cx, body)?;
-                    cx.merge_own_edits(body);
-                    if verify_each {
-                        let culprit = format!("the pass '{}'", def.name);
-                        verify(cx.ctx, body)
-                            .map_err(|error| blame(error, &culprit, "another pass may have to run first"))?;
-                    }
-                }
+                Step::Pass { .. } => steps.push(step),
                 Step::Nested { anchor, pipeline } => {
-                    if anchor != "any" && !cx.ctx.op_def(anchor).is_some_and(|def| def.owns_body()) {
-                        bail!(
-                            body.loc(body.root()),
-                            "passes cannot be nested on '{anchor}', which is not a known isolated op"
-                        );
-                    }
-                    let mut ops = body.isolated_ops();
-                    ops.retain(|&op| {
-                        body.parent_op(op) == Some(body.root()) && (anchor == "any" || body.def(op).name == anchor)
-                    });
-                    cx.for_each_inner(body, &ops, &|cx, inner| pipeline.run_steps(cx, inner, verify_each))?;
+                    steps.extend(pipeline.one_pass_per_step().steps.into_iter().map(|inner| Step::Nested {
+                        anchor: anchor.clone(),
+                        pipeline: Self { steps: vec![inner], ..Self::default() },
+                    }))
                 }
             }
         }
-        Ok(())
+        Self { steps, ..self }
+    }
+
+    /// Runs the passes on a verified module, and verifies the result. After an error the module is only fit to drop.
+    pub fn run(&self, ctx: &Context, module: &mut Body) -> Result<()> {
+        self.run_observed(ctx, module, &())
+    }
+
+    /// As [`Self::run`], with an observer, which also gets the passes' warnings and reports.
+    pub fn run_observed(&self, ctx: &Context, module: &mut Body, observer: &dyn Observer) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        Run { observer, verify_each: self.verify_each }.steps(self, &[], &mut PassContext::new(ctx), module)?;
+        verify(ctx, module).map_err(|error| blame(error, "the passes", "--verify-each names the pass"))
+    }
+
+    /// Runs the steps as part of a pass, which is all that an observer sees.
+    pub(crate) fn run_steps(&self, cx: &mut PassContext<'_>, body: &mut Body, verify_each: bool) -> Result<()> {
+        Run { observer: &(), verify_each }.steps(self, &[0], cx, body)
     }
 
     fn write_nested(&self, f: &mut fmt::Formatter<'_>, anchor: &str) -> fmt::Result {
@@ -118,6 +140,60 @@ impl Pipeline {
             }
         }
         f.write_str(")")
+    }
+}
+
+/// What the steps of one run share.
+struct Run<'a> {
+    observer: &'a dyn Observer,
+    verify_each: bool,
+}
+
+impl Run<'_> {
+    fn steps(&self, pipeline: &Pipeline, outer: &[usize], cx: &mut PassContext<'_>, body: &mut Body) -> Result<()> {
+        let ctx = cx.ctx;
+        for (index, step) in pipeline.steps.iter().enumerate() {
+            let place: SmallVec<[usize; 4]> = outer.iter().copied().chain([index]).collect();
+            let anchor = if let Step::Nested { anchor, .. } = step { Some(anchor.as_str()) } else { None };
+            let info = StepInfo { place: &place, anchor, pass: step.only_pass() };
+            self.observer.around(ctx, info, body, &mut |body| {
+                let outcome = self.step(step, &place, cx, body);
+                cx.counts.drain(..).for_each(|(what, count)| self.observer.count(info, what, count));
+                if outer.is_empty() {
+                    cx.messages.drain(..).for_each(|message| self.observer.message(ctx, message));
+                }
+                outcome
+            })?;
+        }
+        Ok(())
+    }
+
+    fn step(&self, step: &Step, place: &[usize], cx: &mut PassContext<'_>, body: &mut Body) -> Result<()> {
+        match step {
+            Step::Pass { def, run, .. } => {
+                run(cx, body)?;
+                cx.merge_own_edits(body);
+                if self.verify_each {
+                    let culprit = format!("the pass '{}'", def.name);
+                    verify(cx.ctx, body)
+                        .map_err(|error| blame(error, &culprit, "another pass may have to run first"))?;
+                }
+                Ok(())
+            }
+            Step::Nested { anchor, pipeline } => {
+                if anchor != "any" && !cx.ctx.op_def(anchor).is_some_and(|def| def.owns_body()) {
+                    bail!(
+                        body.loc(body.root()),
+                        "passes cannot be nested on '{anchor}', which is not a known isolated op"
+                    );
+                }
+                let mut ops = body.isolated_ops();
+                ops.retain(|&op| {
+                    body.parent_op(op) == Some(body.root()) && (anchor == "any" || body.def(op).name == anchor)
+                });
+                cx.for_each_inner(body, &ops, &|cx, inner| self.steps(pipeline, place, cx, inner))
+            }
+        }
     }
 }
 

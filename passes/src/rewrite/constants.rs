@@ -58,7 +58,8 @@ fn gather_in(body: &mut Body, holder: Op, mut outer: Option<(Block, &mut Pool)>,
 impl Pool {
     /// Returns false if the constant is erased in favour of its twin.
     fn keep(&mut self, body: &mut Body, home: Block, op: Op) -> bool {
-        let key = (body.def(op), body.property(op, 0), body.discardable(op), body.type_of(body.result(op, 0)));
+        let value = body.properties(op).first().copied().flatten();
+        let key = (body.def(op), value, body.discardable(op), body.type_of(body.result(op, 0)));
         match self.known.entry(key) {
             Entry::Occupied(twin) => {
                 body.replace(op, &[body.result(*twin.get(), 0)]);

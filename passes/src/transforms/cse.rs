@@ -15,7 +15,10 @@ pub(crate) const PASS: PassDef = PassDef {
     options: &[],
     create: |_, _| {
         pass(|cx, body| {
-            Cse::new(cx.ctx).regions(body, body.root());
+            let mut cse = Cse::new(cx.ctx);
+            cse.regions(body, body.root());
+            cx.count("num-cse'd", cse.merged);
+            cx.count("num-dce'd", cse.erased);
             Ok(())
         })
     },
@@ -34,6 +37,8 @@ struct Cse<'a> {
     table: HashTable<Known>,
     /// The same in order of insertion, to take them out again on leaving their scope.
     log: Vec<Known>,
+    merged: usize,
+    erased: usize,
 }
 
 /// What an op does to memory, as far as merging is concerned.
@@ -73,14 +78,16 @@ fn merge_or_add(body: &mut Body, table: &mut HashTable<Known>, op: Op) -> Option
 
 impl<'a> Cse<'a> {
     fn new(ctx: &'a Context) -> Self {
-        Self { ctx, table: HashTable::new(), log: Vec::new() }
+        Self { ctx, table: HashTable::new(), log: Vec::new(), merged: 0, erased: 0 }
     }
 
     fn regions(&mut self, body: &mut Body, op: Op) {
         for index in 0..body.regions(op).len() {
             let region = body.regions(op)[index];
             if body.has_trait(op, Traits::ISOLATED) || !body.def(op).is_registered() {
-                Self::new(self.ctx).region(body, region);
+                let outside = (std::mem::take(&mut self.table), std::mem::take(&mut self.log));
+                self.region(body, region);
+                (self.table, self.log) = outside;
             } else {
                 let outside = self.log.len();
                 self.region(body, region);
@@ -122,6 +129,7 @@ impl<'a> Cse<'a> {
             next = body.next_op(op);
             if is_dead(self.ctx, body, op) {
                 body.erase(op);
+                self.erased += 1;
                 continue;
             }
             if !body.has_trait(op, Traits::SEALED) {
@@ -134,6 +142,7 @@ impl<'a> Cse<'a> {
                 Access::Reads => drop(merge_or_add(body, &mut reads, op)),
                 Access::Allocates => {}
             }
+            self.merged += usize::from(!body.is_live(op));
         }
     }
 }

@@ -49,6 +49,13 @@ impl Copier<'_> {
         self.source.unwrap_or(self.target)
     }
 
+    fn map_value(&mut self, original: Value, copy: Value) {
+        self.map.insert(original, copy);
+        if let Some(name) = self.source().value_name(original) {
+            self.target.set_value_name(copy, name);
+        }
+    }
+
     fn op(&mut self, op: Op) -> Op {
         if let Some(inner) = self.source().inner(op) {
             let inner = inner.clone();
@@ -64,7 +71,7 @@ impl Copier<'_> {
         }
         let copy = self.target.create(&state);
         for (original, result) in self.source().results(op).zip(self.target.results(copy)) {
-            self.map.insert(original, result);
+            self.map_value(original, result);
         }
         self.copied.push((op, copy));
         copy
@@ -80,7 +87,8 @@ impl Copier<'_> {
                 let source = self.source();
                 let argument = source.arguments(block)[index];
                 let (ty, loc) = (source.type_of(argument), source.argument_locs(block)[index]);
-                self.map.insert(argument, self.target.add_argument(copy, ty, loc));
+                let copied = self.target.add_argument(copy, ty, loc);
+                self.map_value(argument, copied);
             }
         }
         for block in blocks {

@@ -9,6 +9,7 @@ mod arena;
 mod attributes;
 mod blocks;
 mod clone;
+mod names;
 mod nested;
 mod ops;
 mod read;
@@ -161,6 +162,8 @@ pub struct Body {
     links: Vec<UseLink>,
     properties: Vec<Option<Attr>>,
     extras: Vec<Extra>,
+    /// By value. Empty unless names are being kept.
+    value_names: Vec<Option<Name>>,
     /// The ops that edits have touched, while someone is watching.
     journal: Option<Vec<Op>>,
     analyses: analyses::Cache,
@@ -186,6 +189,7 @@ impl Body {
             links: Vec::new(),
             properties: Vec::new(),
             extras: Vec::new(),
+            value_names: Vec::new(),
             journal: None,
             analyses: analyses::Cache::default(),
             lent: 0,

@@ -303,6 +303,7 @@ impl Body {
     #[inline]
     pub fn constant(&self, ctx: &Context, value: Value) -> Option<Attr> {
         let op = self.defining_op(value).filter(|&op| self.has_trait(op, Traits::CONSTANT))?;
+        self.def(op).attrs.first()?;
         let (constant, ty) = (self.property_or_default(ctx, op, 0)?, self.type_of(value));
         let is_kept =
             constant.ty(ctx).is_none_or(|own| own == ty) || matches!(ty.kind(ctx), crate::TypeKind::Dialect(_));

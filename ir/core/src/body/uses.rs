@@ -130,6 +130,7 @@ impl Body {
     }
 
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
+        self.inherit_name(old, new);
         while old != new && self.has_uses(old) {
             self.set_slot(self.values[old].first_use, new);
         }

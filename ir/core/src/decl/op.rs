@@ -30,7 +30,7 @@ impl Traits {
     pub const SYMBOL: Self = Self(1 << 5);
     /// Its two operands can be swapped.
     pub const COMMUTATIVE: Self = Self(1 << 6);
-    /// Has no operands, and its result is its first declared attribute.
+    /// Has no operands, and its result is its first declared attribute; or, if it declares none, follows from its type.
     pub const CONSTANT: Self = Self(1 << 7);
     /// Touches no memory, so it can be erased when unused and merged with its twin. It may still trap.
     pub const NO_EFFECTS: Self = Self(1 << 8);

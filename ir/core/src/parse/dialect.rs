@@ -84,9 +84,15 @@ impl<'a> Parser<'a> {
         if self.options.allow_unregistered {
             return Ok(());
         }
+        let help = "pass --allow-unregistered-dialect to carry its ops, types and attributes through unchecked";
+        if self.ctx.is_listed_unsupported(dialect) {
+            return Err(self
+                .error_at(at, format!("Terrace does not support MLIR's dialect '{dialect}'"))
+                .with_help(help));
+        }
         Err(self
             .error_at(at, format!("Terrace has no dialect '{dialect}'"))
-            .with_help("pass --allow-unregistered-dialect to carry its ops, types and attributes through unchecked")
+            .with_help(help)
             .with_suggestion(dialect, self.ctx.dialects().iter().map(|dialect| dialect.name)))
     }
 

@@ -35,6 +35,8 @@ use crate::{Attr, Body, Context, Diagnostic, Loc, Name, OpState, Resource, Resul
 pub struct ParseOptions {
     /// Accept ops, types and attributes of dialects that are not registered.
     pub allow_unregistered: bool,
+    /// Give values [the names](Body::value_name) that they have in the text.
+    pub keep_names: bool,
 }
 
 impl ParseOptions {

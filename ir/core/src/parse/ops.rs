@@ -92,7 +92,18 @@ impl<'a> Parser<'a> {
         let ops = || self.ctx.dialects().iter().flat_map(|dialect| dialect.all_ops()).map(|def: &OpDef| def.name);
         let error = match name.split_once('.') {
             Some((dialect, _)) if self.ctx.dialect(dialect).is_none() => {
+                if self.ctx.is_listed_unsupported(dialect) {
+                    let message =
+                        format!("Terrace does not support MLIR's dialect '{dialect}', so it cannot read '{name}'");
+                    return self.error_at(at, message).with_help(
+                        "lower it with mlir-opt first, or print it with --mlir-print-op-generic and pass \
+                         --allow-unregistered-dialect to carry it through unchecked",
+                    );
+                }
                 self.error_at(at, format!("Terrace has no dialect '{dialect}', so it cannot read '{name}'"))
+            }
+            _ if self.ctx.is_listed_unsupported(name) => {
+                return self.error_at(at, format!("Terrace does not support MLIR's op '{name}'"));
             }
             _ => self.error_at(at, format!("Terrace has no op '{name}'")),
         };

@@ -230,10 +230,21 @@ impl<'a> Parser<'a> {
                 return Err(error.with_note(earlier, "the first definition is here"));
             }
         };
+        if self.options.keep_names {
+            self.keep_name(at, first);
+        }
         if self.scope.labels.len() > 1 {
             self.scope.local_names.push(definition);
         }
         if self.scope.forward.is_empty() { Ok(()) } else { self.settle_forward_references(at, first, count) }
+    }
+
+    /// `%3` and `%arg3` say nothing, and would be misleading once values are numbered anew.
+    fn keep_name(&mut self, at: OperandRef, value: Value) {
+        let name = &self.name_of(at)[1..];
+        if name.strip_prefix("arg").unwrap_or(name).parse::<u64>().is_err() {
+            self.body.set_value_name(value, self.ctx.name(name));
+        }
     }
 
     fn settle_forward_references(&mut self, at: OperandRef, first: Value, count: u32) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::Printer;
 use crate::{ApInt, Attr, AttrKind, DenseArray, Float, Type, TypeKind};
 
-/// More elements than this are printed as one hexadecimal string.
+/// By default, more elements than this are printed as one hexadecimal string.
 const MAX_LISTED: u64 = 100;
 
 impl Printer<'_> {
@@ -35,12 +35,12 @@ impl Printer<'_> {
     }
 
     fn literal(&mut self, attr: Attr, may_be_hex: bool) {
-        let ctx = self.ctx;
+        let (ctx, max_listed) = (self.ctx, self.shared.options.hex_elements_above.unwrap_or(MAX_LISTED).max(1));
         match attr.kind(ctx) {
             AttrKind::DenseStrings(ty, strings) => {
                 self.nested_lists(*ty, strings.len(), |p, index| p.string(strings[index].as_bytes(ctx)));
             }
-            AttrKind::Dense(dense) if may_be_hex && dense.stored_len() as u64 > MAX_LISTED => {
+            AttrKind::Dense(dense) if may_be_hex && dense.stored_len() as u64 > max_listed => {
                 if dense.ty().element_or_self(ctx).int_width(ctx) == Some(1) {
                     let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit);
                     self.hex_string(&[&dense.data().chunks(8).map(pack).collect::<Vec<u8>>()]);

@@ -30,6 +30,14 @@ pub struct PrintOptions {
     pub local_scope: bool,
     /// Leave out the data of elements attributes that have more elements than this.
     pub elide_elements_above: Option<u64>,
+    /// Print more elements than this as one hexadecimal string. None means 100.
+    pub hex_elements_above: Option<u64>,
+    /// Leave out the resources whose text would be longer than this.
+    pub elide_resources_above: Option<u64>,
+    /// Let numbers run on through sibling regions, as the generic form does.
+    pub unique_numbers: bool,
+    /// Name a value whose location is `loc("name")` after it.
+    pub names_from_locations: bool,
 }
 
 impl PrintOptions {
@@ -71,6 +79,11 @@ pub fn print(ctx: &Context, body: &Body, options: PrintOptions) -> String {
     let mut text = String::new();
     print_to(ctx, body, options, &mut text).expect("writing to a string cannot fail");
     text
+}
+
+/// As [`print()`], for IR that may be broken, as between passes: if it does not verify, it is printed in the generic form.
+pub fn print_unverified(ctx: &Context, body: &Body, options: PrintOptions) -> String {
+    print(ctx, body, options.generic(options.generic || crate::verify(ctx, body).is_err()))
 }
 
 /// As [`print()`], in pieces, so that the whole text is never in memory.
@@ -271,8 +284,11 @@ impl<'a> Printer<'a> {
     fn file_metadata(&mut self, body: &Body) {
         let ctx = self.ctx;
         let (used, _) = std::mem::take(&mut *self.shared.resources.lock().unwrap_or_else(PoisonError::into_inner));
-        let blobs: Vec<_> =
+        let mut blobs: Vec<_> =
             used.iter().filter_map(|resource| Some((resource.name(ctx), resource.blob(ctx)?))).collect();
+        if let Some(limit) = self.shared.options.elide_resources_above {
+            blobs.retain(|(_, blob)| (r#""0x00000000""#.len() + 2 * blob.data.len()) as u64 <= limit);
+        }
         let external: Vec<_> = body.external_resources.iter().filter(|(_, entries)| !entries.is_empty()).collect();
         if blobs.is_empty() && external.is_empty() {
             return;

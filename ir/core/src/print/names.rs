@@ -9,8 +9,8 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Printer;
-use crate::{Block, Body, Context, Op, Region, Value};
+use super::{PrintOptions, Printer};
+use crate::{AttrKind, Block, Body, Context, Location, Op, Region, Value};
 
 #[derive(Clone, Copy, Default)]
 enum Label {
@@ -56,8 +56,10 @@ pub(super) struct Names {
 struct Namer<'a> {
     ctx: &'a Context,
     body: &'a Body,
-    generic: bool,
+    options: PrintOptions,
     names: Names,
+    /// The names that values have been given, which those that ops suggest keep clear of.
+    reserved: FxHashSet<&'a str>,
     taken_outside: Option<Arc<FxHashSet<String>>>,
     /// The spans in use in the current region and those around it.
     taken: HashTable<u32>,
@@ -68,11 +70,13 @@ fn hash(name: &str) -> u64 {
 }
 
 impl Names {
-    pub fn new(ctx: &Context, body: &Body, start: &Start, generic: bool) -> Self {
+    pub fn new(ctx: &Context, body: &Body, start: &Start, mut options: PrintOptions) -> Self {
         let values = vec![ValueName::default(); body.value_capacity()];
         let names = Self { values, blocks: vec![0; body.block_capacity()], ..Self::default() };
+        options.unique_numbers |= options.generic;
+        let reserved = body.all_value_names().map(|name| name.as_str(ctx)).collect();
         let mut namer =
-            Namer { ctx, body, generic, names, taken_outside: start.taken.clone(), taken: HashTable::new() };
+            Namer { ctx, body, options, names, reserved, taken_outside: start.taken.clone(), taken: HashTable::new() };
         namer.name_inside(&[body.root()], &mut { start.counters });
         namer.names
     }
@@ -113,13 +117,13 @@ impl Namer<'_> {
             if let Some(inner) = body.inner(op) {
                 let taken = taken.get_or_insert_with(|| self.all_taken()).clone();
                 self.names.inner_starts.insert(op, Start { counters: *counters, taken });
-                if self.generic {
+                if self.options.unique_numbers {
                     count_generic(inner, counters);
                 }
             }
             for &region in body.regions(op).iter().rev() {
                 let mut own = *counters;
-                self.name_region(region, if self.generic { counters } else { &mut own });
+                self.name_region(region, if self.options.unique_numbers { counters } else { &mut own });
             }
         }
     }
@@ -135,18 +139,19 @@ impl Namer<'_> {
     fn name_region(&mut self, region: Region, counters: &mut Counters) {
         let (body, first_span) = (self.body, self.names.spans.len() as u32);
         let mut holders = Vec::new();
-        let namer = body.region_op(region).filter(|_| !self.generic);
+        let namer = body.region_op(region).filter(|_| !self.options.generic);
         let namer = namer.and_then(|op| Some((body.def(op).argument_name?, op)));
         for (number, block) in (0..).zip(body.blocks(region)) {
             self.names.blocks[block.index()] = number;
             for (index, argument) in body.arguments(block).iter().enumerate() {
-                self.names.values[argument.index()].label = match (number, namer) {
-                    (0, Some((name, op))) => {
-                        let start = self.names.text.len();
-                        self.names.text.push_str(name(body, op, index));
-                        self.make_unique(start, counters)
-                    }
-                    (0, None) => Label::Argument(next(&mut counters.argument)),
+                let start = self.names.text.len();
+                let is_given = self.write_given_name(*argument);
+                if let Some((name, op)) = namer.filter(|_| number == 0 && !is_given) {
+                    self.names.text.push_str(name(body, op, index));
+                }
+                self.names.values[argument.index()].label = match number {
+                    _ if self.names.text.len() > start => self.make_unique(start, is_given, counters),
+                    0 => Label::Argument(next(&mut counters.argument)),
                     _ => Label::Number(next(&mut counters.value)),
                 };
             }
@@ -171,15 +176,18 @@ impl Namer<'_> {
 
     #[inline]
     fn name_results(&mut self, op: Op, counters: &mut Counters) {
-        let hook = self.body.def(op).result_name.filter(|_| !self.generic);
+        let hook = self.body.def(op).result_name.filter(|_| !self.options.generic);
         let mut previous: Option<Value> = None;
         for (index, result) in self.body.results(op).enumerate() {
             let start = self.names.text.len();
-            if let Some(hook) = hook {
+            let is_given = self.write_given_name(result);
+            if let Some(hook) = hook.filter(|_| !is_given) {
                 hook(self.ctx, self.body, op, index, &mut self.names.text);
             }
             self.names.values[result.index()] = match previous.replace(result) {
-                _ if self.names.text.len() > start => ValueName { label: self.make_unique(start, counters), place: 0 },
+                _ if self.names.text.len() > start => {
+                    ValueName { label: self.make_unique(start, is_given, counters), place: 0 }
+                }
                 None => ValueName { label: Label::Number(next(&mut counters.value)), place: 0 },
                 Some(previous) => {
                     let previous = &mut self.names.values[previous.index()];
@@ -190,13 +198,25 @@ impl Namer<'_> {
         }
     }
 
+    /// Appends the name that the user gave the value, if there is one.
+    #[inline]
+    fn write_given_name(&mut self, value: Value) -> bool {
+        let from_location = || match self.body.value_loc(value).stored_attr()?.kind(self.ctx) {
+            &AttrKind::Location(Location::Named { name, .. }) => Some(name),
+            _ => None,
+        };
+        let name = self.body.value_name(value).or_else(|| self.options.names_from_locations.then(from_location)?);
+        name.inspect(|name| self.names.text.push_str(name.as_str(self.ctx))).is_some()
+    }
+
     /// Takes the name at the end of the text, adding a suffix if it is in use.
-    fn make_unique(&mut self, start: usize, counters: &mut Counters) -> Label {
+    fn make_unique(&mut self, start: usize, mut may_be_reserved: bool, counters: &mut Counters) -> Label {
         sanitize(&mut self.names.text, start);
         let stem_end = self.names.text.len();
         loop {
             let name = &self.names.text[start..];
-            let taken_outside = self.taken_outside.as_ref().is_some_and(|outside| outside.contains(name));
+            let taken_outside = self.taken_outside.as_ref().is_some_and(|outside| outside.contains(name))
+                || (!std::mem::take(&mut may_be_reserved) && self.reserved.contains(name));
             if !taken_outside && self.taken.find(hash(name), |&span| self.names.span(span) == name).is_none() {
                 break;
             }
@@ -214,8 +234,10 @@ impl Namer<'_> {
 /// Makes the end of `text` a name that can be read back, and that no numbered value or argument has.
 fn sanitize(text: &mut String, start: usize) {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"$._-".contains(&byte);
-    let stem = text[start..].strip_prefix("arg").unwrap_or(&text[start..]);
-    let like_generated = stem.starts_with(|first: char| first.is_ascii_digit());
+    let like_generated = match text[start..].strip_prefix("arg") {
+        Some(number) => number.parse::<u64>().is_ok(),
+        None => text[start..].starts_with(|first: char| first.is_ascii_digit()),
+    };
     if !like_generated && text[start..].bytes().all(allowed) {
         return;
     }

@@ -13,7 +13,7 @@ const SEGMENTS: &str = "operandSegmentSizes";
 impl<'a> Printer<'a> {
     /// Prints a body's root, with that body's names.
     pub(super) fn root(&mut self, body: &Body, start: &Start) {
-        let names = Names::new(self.ctx, body, start, self.shared.options.generic);
+        let names = Names::new(self.ctx, body, start, self.shared.options);
         let outer = std::mem::replace(&mut self.names, names);
         self.op(body, body.root());
         self.names = outer;

@@ -10,7 +10,7 @@ use crate::{
     Block, Body, Context, Diagnostic, DominatorTree, Op, Region, Result, Value, ValueDef, bail, ensure, parallel,
 };
 
-/// Checks a body and all inside it, and returns the first error.
+/// Checks a body and all inside it, and returns the first error; of several functions, each one's first, [joined](Diagnostic::join).
 ///
 /// References to symbols are checked only inside a symbol table, so not in a function that is verified alone.
 pub fn verify(ctx: &Context, body: &Body) -> Result<()> {
@@ -99,9 +99,8 @@ impl Verifier<'_> {
         if self.inner_bodies.len() > bodies_before {
             let bodies = self.inner_bodies.split_off(bodies_before);
             let weight = bodies.iter().map(|inner| inner.weight()).sum();
-            for users in parallel::map(ctx, weight, bodies, |inner| verify_body(ctx, inner)) {
-                self.symbol_users.extend(users?);
-            }
+            let outcomes = parallel::map(ctx, weight, bodies, |inner| verify_body(ctx, inner)).into_iter();
+            Diagnostic::join(outcomes.filter_map(|users| users.map(|users| self.symbol_users.extend(users)).err()))?;
         }
         traits::verify_after_regions(body, op)?;
         if body.has_trait(op, Traits::SYMBOL_TABLE) {
