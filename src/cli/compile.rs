@@ -8,6 +8,8 @@ use terrace::passes::{Pipeline, Registry};
 use terrace::{Backend, EntryResult, RunOptions};
 
 use super::input::Input;
+use super::output::to_stderr;
+use super::watch::ShowMessages;
 use super::{Failure, Outcome};
 
 #[derive(Args)]
@@ -35,6 +37,10 @@ pub struct Compile {
     #[arg(short, long, value_name = "PIPELINE")]
     pass_pipeline: Option<String>,
 
+    /// Print the whole pipeline to standard error, as a text that --pass-pipeline takes
+    #[arg(long)]
+    explain: bool,
+
     /// Libraries to take symbols from. MLIR's own runtime libraries are built in, and need not exist
     #[arg(long, value_name = "FILES", value_delimiter = ',')]
     shared_libs: Vec<PathBuf>,
@@ -44,9 +50,13 @@ impl Compile {
     /// Reads the module, runs the user's passes on it, and loads the libraries.
     #[allow(unsafe_code)]
     pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, RunOptions)> {
-        let pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
+        let mut pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
         let mut module = self.input.module(ctx)?;
-        pipeline.run(ctx, &mut module)?;
+        pipeline.run_observed(ctx, &mut module, &ShowMessages)?;
+        if self.explain {
+            pipeline.append(Pipeline::lowering(ctx, registry, &module, self.level)?);
+            to_stderr(&format!("{pipeline}\n"));
+        }
         let mut options = RunOptions::default();
         (options.backend, options.level) = (self.backend, self.level);
         (options.entry, options.entry_result) = (self.entry, self.entry_point_result);

@@ -3,8 +3,8 @@
 mod arguments;
 #[cfg(feature = "build")]
 mod build;
-mod compile;
 mod cases;
+mod compile;
 mod completions;
 mod expectations;
 mod input;

@@ -157,3 +157,23 @@ fn no_two_passes_have_one_name() {
     let mut names = std::collections::HashSet::new();
     terrace::passes::Registry::new().passes().for_each(|pass| assert!(names.insert(pass.name), "{}", pass.name));
 }
+
+#[test]
+fn the_explained_pipeline_reproduces_the_lowering() {
+    let program = "func.func @main() -> i32 {
+      %values = arith.constant dense<[6, 3]> : tensor<2xi32>
+      %sums = arith.addi %values, %values : tensor<2xi32>
+      %one = arith.constant 1 : index
+      %last = tensor.extract %sums[%one] : tensor<2xi32>
+      %result = arith.divsi %last, %last : i32
+      return %result : i32
+    }";
+    for level in ["-O0", "-O2"] {
+        let explained = terrace(&["run", "--explain", level, "-p", "cse"], program);
+        let pipeline = explained.stderr.trim_end();
+        assert!(explained.stdout == "1\n" && pipeline.starts_with("builtin.module(cse,"), "{explained:?}");
+        let lowered = terrace(&["opt", "--cse", "--lower-to-llvm", level], program).output();
+        assert_eq!(terrace(&["opt", "--pass-pipeline", pipeline], program).output(), lowered);
+        assert_eq!(terrace(&["run", "--pass-pipeline", pipeline], program).output(), "1\n");
+    }
+}

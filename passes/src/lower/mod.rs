@@ -11,4 +11,3 @@ pub(crate) use terrace_dialects::vector::positions;
 
 /// The most times that an op is written out for the rows or the elements of a vector.
 pub(crate) const MOST_UNROLLED: i64 = 1 << 18;
-

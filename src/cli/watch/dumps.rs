@@ -8,7 +8,7 @@ use super::title;
 use crate::cli::Outcome;
 use crate::cli::output::to_stderr;
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Dumps {
     /// Print the IR before these passes
     #[arg(long, value_name = "PASSES", value_delimiter = ',')]

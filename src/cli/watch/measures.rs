@@ -12,17 +12,16 @@ use terrace::passes::StepInfo;
 use super::{lock, title};
 use crate::cli::output::to_stderr;
 
-#[derive(Clone, Copy, PartialEq, Default, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Layout {
     /// In the order and with the nesting of the pipeline
-    #[default]
     #[value(alias = "pipeline")]
     Tree,
     /// One row for each pass, wherever it runs
     List,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct MeasureFlags {
     /// Report the time of each pass; that of a nested one is the sum over all threads
     #[arg(long)]

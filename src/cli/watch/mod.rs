@@ -15,7 +15,7 @@ use self::measures::{MeasureFlags, Measures};
 use super::Outcome;
 use super::output::to_stderr;
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Watching passes (to standard error)")]
 pub struct WatchFlags {
     /// Print the pipeline before running it
@@ -94,9 +94,21 @@ impl Observer for Watch<'_> {
         self.measures.count(step, what, count);
     }
 
-    fn message(&self, _: &Context, message: Message) {
+    fn message(&self, ctx: &Context, message: Message) {
         match message {
             Message::Diagnostic(diagnostic) => lock(&self.diagnostics).push(diagnostic),
+            _ => ShowMessages.message(ctx, message),
+        }
+    }
+}
+
+/// Writes what passes say to standard error.
+pub struct ShowMessages;
+
+impl Observer for ShowMessages {
+    fn message(&self, ctx: &Context, message: Message) {
+        match message {
+            Message::Diagnostic(diagnostic) => to_stderr(&diagnostic.render(ctx)),
             Message::Text(text) => to_stderr(&text),
             _ => {}
         }
