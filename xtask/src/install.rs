@@ -34,6 +34,8 @@ pub fn check() -> Result<()> {
     let packages = unpack_packages(&repository, &unpacked)?;
     let builder = |subcommand| quick_cargo(subcommand, folder.path(), &packages);
 
+    // Cargo takes a git checkout for unchanged, and would reuse the crates of an earlier commit.
+    remove_named(&target_dir().join("install/debug/.fingerprint"), "terrace")?;
     let installs = ["from-git", "from-packages"].map(|name| folder.path().join(name));
     run(builder("install").args(["--debug", "--git", &url, "terrace", "--root"]).arg(&installs[0]))?;
     let mut from_packages = builder("install");
@@ -53,7 +55,8 @@ pub fn check() -> Result<()> {
     run(builder("run").current_dir(&embedder))?;
 
     fs::remove_dir_all(&source)?;
-    remove_cargos_copies()?;
+    let cargo_home = PathBuf::from(std::env::var_os("CARGO_HOME").context("cargo sets CARGO_HOME")?);
+    ["git/db", "git/checkouts"].iter().try_for_each(|copies| remove_named(&cargo_home.join(copies), REPOSITORY))?;
     installs.iter().try_for_each(|install| try_binary(install))?;
     eprintln!("Both installations run and build the example, and a crate that depends on the repository runs");
     Ok(())
@@ -87,11 +90,11 @@ fn quick_cargo(subcommand: &str, folder: &Path, packages: &[(String, PathBuf)]) 
     command
 }
 
-fn remove_cargos_copies() -> Result<()> {
-    let home = PathBuf::from(std::env::var_os("CARGO_HOME").context("cargo sets CARGO_HOME")?);
-    for entry in home.join("git/db").read_dir()?.chain(home.join("git/checkouts").read_dir()?) {
+/// Removes what in `folder` has a name with this start.
+fn remove_named(folder: &Path, prefix: &str) -> Result<()> {
+    for entry in folder.read_dir().into_iter().flatten() {
         let entry = entry?;
-        if entry.file_name().to_string_lossy().starts_with(REPOSITORY) {
+        if entry.file_name().to_string_lossy().starts_with(prefix) {
             fs::remove_dir_all(entry.path())?;
         }
     }
