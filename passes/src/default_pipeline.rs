@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use terrace_dialects::tensor;
 use terrace_ir::builtin::{Module, UnrealizedCast};
 use terrace_ir::interfaces::Function;
-use terrace_ir::{Body, Context, Diagnostic, Op, Result, Type};
+use terrace_ir::{Body, Context, Diagnostic, Op, Result};
 
 use crate::to_llvm::{LlvmOptions, LlvmTypes};
 use crate::{Pipeline, PipelineError, Registry, TypeConverter};
@@ -46,6 +46,7 @@ impl Lowering {
 /// The steps before `convert-to-llvm`, in order.
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("fix-vector-scale", &[SCALABLE], &["vector.insert_strided_slice", "arith"]),
     Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
     Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
@@ -58,6 +59,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-bufferization-to-memref", &["bufferization.clone", "bufferization.dealloc"], &["memref", "scf.for", "func", "arith"]),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
+    Lowering::new("prepare-vectors", COMPOSITE_VECTOR, &["vector.load", "scf.if", "scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
     Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
@@ -94,6 +96,35 @@ const COMPOSITE_LINALG: &[&str] = &[
     "linalg.winograd_output_transform",
 ];
 
+/// The vector ops that may be more than one op of the LLVM dialect for each row.
+const COMPOSITE_VECTOR: &[&str] = &[
+    "vector.compressstore",
+    "vector.constant_mask",
+    "vector.contract",
+    "vector.create_mask",
+    "vector.deinterleave",
+    "vector.expandload",
+    "vector.extract_strided_slice",
+    "vector.gather",
+    "vector.insert_strided_slice",
+    "vector.interleave",
+    "vector.mask",
+    "vector.maskedload",
+    "vector.maskedstore",
+    "vector.multi_reduction",
+    "vector.outerproduct",
+    "vector.scan",
+    "vector.scatter",
+    "vector.shape_cast",
+    "vector.transfer_read",
+    "vector.transfer_write",
+    "vector.transpose",
+    "vector.type_cast",
+];
+
+/// Also stands for any use of a scalable vector outside the LLVM dialect.
+const SCALABLE: &str = "vector.vscale";
+
 const BUFFERIZE: &str =
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}";
 
@@ -114,17 +145,19 @@ const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collap
 /// Always last. A block's arguments are converted with a branch to it, so every block needs one.
 const TO_LLVM: &str = "erase-unreachable-blocks,convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
 
-/// Tensors need a step of their own, whichever dialects' ops handle them.
-fn has_tensors(ctx: &Context, module: &Body) -> bool {
-    let (mut found, is_tensor) = (false, |ty: &Type| ty.is_tensor(ctx));
+/// Tensors and scalable vectors need steps of their own, whichever dialects' ops handle them. Gives a name for each.
+fn needs_of_types(ctx: &Context, module: &Body) -> impl Iterator<Item = &'static str> + use<> {
+    let (mut has_tensors, mut has_scalable) = (false, false);
     module.walk_deep(&mut |body, op| {
-        found |= body.results(op).any(|result| is_tensor(&body.type_of(result)));
-        if let Some(function) = body.def(op).interface::<Function>() {
-            let (inputs, results) = (function.signature)(ctx, body, op);
-            found |= inputs.iter().chain(results).any(is_tensor);
+        let function = body.def(op).interface::<Function>().map(|function| (function.signature)(ctx, body, op));
+        let signature = function.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results).copied());
+        for ty in body.results(op).map(|result| body.type_of(result)).chain(signature) {
+            has_tensors |= ty.is_tensor(ctx);
+            has_scalable |= ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable())
+                && !std::ptr::eq(body.def(op).dialect, &terrace_dialect_llvm::DIALECT);
         }
     });
-    found
+    has_tensors.then_some(tensor::DIALECT.name).into_iter().chain(has_scalable.then_some(SCALABLE))
 }
 
 impl Pipeline {
@@ -133,7 +166,7 @@ impl Pipeline {
         let mut defs = FxHashSet::default();
         module.walk_deep(&mut |body, op| _ = defs.insert(body.def(op)));
         let mut present: Vec<_> = defs.into_iter().map(|def| def.name).collect();
-        present.extend(has_tensors(ctx, module).then_some(tensor::DIALECT.name));
+        present.extend(needs_of_types(ctx, module));
         let mut pipeline = Self::new();
         for step in registry.lowerings.iter().filter(|step| step.level <= level) {
             if present.iter().any(|name| step.is_needed_by(name)) {

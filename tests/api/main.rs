@@ -9,6 +9,7 @@ mod limits;
 mod native_builds;
 mod threads;
 mod tool;
+mod vectors;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

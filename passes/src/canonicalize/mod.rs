@@ -11,7 +11,7 @@ pub(crate) mod memref;
 mod reshapes;
 pub(crate) mod scf;
 mod tensor;
-mod vector;
+pub(crate) mod vector;
 
 use crate::OptionKind::{Bool, Choice, Int};
 use crate::{

@@ -6,6 +6,7 @@ pub(crate) mod linalg;
 pub(crate) mod parallel_runtime;
 pub(crate) mod scf_to_cf;
 pub(crate) mod shape;
+pub(crate) mod vector;
 
 pub(crate) use terrace_dialects::vector::positions;
 

@@ -87,20 +87,26 @@ impl Descriptor {
 
     /// The descriptor of a memref whose sizes, strides and offset are all static.
     pub fn of_static(cv: &mut ToLlvm<'_, '_>, memref: Type, allocated: Value, aligned: Value) -> Converted<Self> {
-        let (ctx, ty, index) = (cv.ctx, cv.convert_type(memref)?, cv.types.index);
+        let ty = cv.convert_type(memref)?;
+        let mut descriptor = Self::at(cv, ty, [allocated, aligned]);
+        descriptor.set_static_layout(cv, memref)?;
+        Ok(descriptor)
+    }
+
+    pub(super) fn set_static_layout(&mut self, cv: &mut ToLlvm<'_, '_>, memref: Type) -> Converted {
+        let (ctx, index) = (cv.ctx, cv.types.index);
         let memref = memref.as_memref(ctx).ok_or(Failure::NoMatch)?;
         let layout = memref.strided(ctx).ok_or(Failure::NoMatch)?;
-        let mut descriptor = Self::at(cv, ty, [allocated, aligned]);
         let mut set_constant = |position: &[i64], value| {
             let value = build::index(cv, index, value);
-            descriptor.set(cv, position, value);
+            self.set(cv, position, value);
         };
         set_constant(&[OFFSET], layout.offset);
         for (dim, (&size, &stride)) in (0..).zip(memref.shape.iter().zip(&layout.strides)) {
             set_constant(&[SIZES, dim], size);
             set_constant(&[STRIDES, dim], stride);
         }
-        Ok(descriptor)
+        Ok(())
     }
 
     /// The descriptor of this struct type from its fields, in the order of [`Self::unpack`].

@@ -165,3 +165,23 @@ pub(crate) fn verify_one_index(ctx: &Context, body: &Body, op: Op) -> Result<()>
     let [from, to] = input_and_result(body, op).map(|ty| ty.element_or_self(ctx) == Type::INDEX);
     if from != to { Ok(()) } else { Err(cannot_convert(ctx, body, op, "one must be index and the other an integer")) }
 }
+
+/// Builds the cast of numbers to another type of the same shape, if one is needed. None if no op does it.
+pub fn convert(b: &mut Builder<'_>, value: Value, to: Type, signed: bool) -> Option<Value> {
+    let (ctx, from) = (b.ctx, b.type_of(value));
+    let widths = |ty: Type| (ty.int_width(ctx), ty.scalar_width(ctx).filter(|_| ty.is_float(ctx)));
+    Some(match (widths(scalar_of(ctx, from)), widths(scalar_of(ctx, to))) {
+        _ if from == to => value,
+        (_, (Some(_), _)) if scalar_of(ctx, from) == Type::INDEX => IndexCast::emit(b, to, value),
+        ((Some(old), _), (Some(new), _)) if old < new && signed => ExtSI::emit(b, to, value),
+        ((Some(old), _), (Some(new), _)) if old < new => ExtUI::emit(b, to, value),
+        ((Some(old), _), (Some(new), _)) if old > new => TruncI::emit(b, to, value),
+        ((_, Some(old)), (_, Some(new))) if old < new => ExtF::emit(b, to, value),
+        ((_, Some(old)), (_, Some(new))) if old > new => TruncF::emit(b, to, value),
+        ((Some(_), _), (_, Some(_))) if signed => SIToFP::emit(b, to, value),
+        ((Some(_), _), (_, Some(_))) => UIToFP::emit(b, to, value),
+        ((_, Some(_)), (Some(_), _)) if signed => FPToSI::emit(b, to, value),
+        ((_, Some(_)), (Some(_), _)) => FPToUI::emit(b, to, value),
+        _ => return None,
+    })
+}

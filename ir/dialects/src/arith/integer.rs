@@ -5,6 +5,7 @@ use terrace_ir::interfaces::Speculation;
 
 use super::fold::integer as fold;
 use super::{CmpIPredicate, DIALECT, Overflow, OverflowAttr, eval};
+use crate::vector::VScale;
 
 ops! {
     template Binary {
@@ -44,7 +45,7 @@ ops! {
     SubI = "arith.subi": Binary + Wrapping { fold: fold::sub }
 
     /// The low half of the product of two integers.
-    MulI = "arith.muli": Binary + Wrapping + Symmetric { fold: fold::mul }
+    MulI = "arith.muli": Binary + Wrapping + Symmetric { fold: fold::mul, result_name: name_product }
 
     /// The signed quotient, rounded towards zero. The divisor must not be zero, nor the quotient overflow.
     DivSI = "arith.divsi": Binary + SignedDivision + MaybeExact { fold: fold::div(true) }
@@ -127,4 +128,13 @@ ops! {
 /// Names each result after its field.
 pub(crate) fn name_as_declared(_: &Context, body: &Body, op: Op, index: usize, out: &mut String) {
     out.push_str(body.def(op).results.get(index).map_or("", |result| result.name));
+}
+
+/// The length of a scalable vector is named for its constant factor, as in `%c4_vscale`.
+fn name_product(ctx: &Context, body: &Body, op: Op, _: usize, out: &mut String) {
+    let &[x, y] = body.operands(op) else { return };
+    let factor = |(scale, other)| body.defined_by::<VScale>(scale).and_then(|_| body.constant_int(ctx, other));
+    if let Some(factor) = [(x, y), (y, x)].into_iter().find_map(factor) {
+        out.push_str(&format!("c{factor}_vscale"));
+    }
 }

@@ -74,22 +74,9 @@ impl Formula {
 }
 
 fn convert(b: &mut Builder<'_>, value: Value, to: Type, cast: Cast) -> Element {
-    let (ctx, from, signed) = (b.ctx, b.type_of(value), cast == Cast::Signed);
-    let widths = |ty: Type| (ty.int_width(ctx), ty.scalar_width(ctx).filter(|_| ty.is_float(ctx)));
-    Ok(match (widths(from), widths(to)) {
-        _ if from == to => value,
-        (_, (Some(_), _)) if from == Type::INDEX => arith::IndexCast::emit(b, to, value),
-        ((Some(old), _), (Some(new), _)) if old < new && signed => arith::ExtSI::emit(b, to, value),
-        ((Some(old), _), (Some(new), _)) if old < new => arith::ExtUI::emit(b, to, value),
-        ((Some(old), _), (Some(new), _)) if old > new => arith::TruncI::emit(b, to, value),
-        ((_, Some(old)), (_, Some(new))) if old < new => arith::ExtF::emit(b, to, value),
-        ((_, Some(old)), (_, Some(new))) if old > new => arith::TruncF::emit(b, to, value),
-        ((Some(_), _), (_, Some(_))) if signed => arith::SIToFP::emit(b, to, value),
-        ((Some(_), _), (_, Some(_))) => arith::UIToFP::emit(b, to, value),
-        ((_, Some(_)), (Some(_), _)) if signed => arith::FPToSI::emit(b, to, value),
-        ((_, Some(_)), (Some(_), _)) => arith::FPToUI::emit(b, to, value),
-        _ => return Err(format!("cannot convert elements of type '{}' to '{}'", from.display(ctx), to.display(ctx))),
-    })
+    let (ctx, from) = (b.ctx, b.type_of(value));
+    arith::convert(b, value, to, cast == Cast::Signed)
+        .ok_or_else(|| format!("cannot convert elements of type '{}' to '{}'", from.display(ctx), to.display(ctx)))
 }
 
 fn apply(b: &mut Builder<'_>, function: Function, arguments: &[Value]) -> Element {

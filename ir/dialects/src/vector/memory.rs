@@ -4,6 +4,7 @@ use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::DestinationStyle;
 
 use super::{ARRAY, DIALECT, FIXED_VECTOR, MASK, RANKED_VECTOR, axes_of, vector_of};
+use crate::memref::BufferRole;
 use crate::shaped::{verify_elements_match, verify_indices};
 
 const OFFSETS: TypeConstraint = TypeConstraint::new("a vector of integers or index", |ctx, ty| {
@@ -94,6 +95,7 @@ ops! {
         operands: { memref: MEMREF },
         results: { result: MEMREF },
         traits: [PURE],
+        interfaces: [BufferRole::View],
         format: " $memref%attrs : %type(memref) to %type(result)",
         verify: verify_type_cast,
     }

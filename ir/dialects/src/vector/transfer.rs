@@ -1,12 +1,12 @@
 //! Transfers: reads and writes of a box of a memref or a tensor, which may reach beyond its end.
 
 use smallvec::SmallVec;
-use terrace_ir::OperandRef;
 use terrace_ir::affine::{AffineExpr, AffineMap};
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::DestinationStyle;
+use terrace_ir::{Dims, OperandRef};
 
-use super::{ARRAY, Axes, DIALECT, MASK, axes, vector_with};
+use super::{ARRAY, Axes, Broadcast, DIALECT, MASK, Transpose, axes, vector_with};
 use crate::shaped::verify_indices;
 
 ops! {
@@ -105,6 +105,17 @@ impl Transfer {
         let axes = axes(ctx, self.ty);
         let kept: Axes = self.mask_dims().into_iter().map(|dim| axes[dim]).collect();
         if kept.is_empty() { ctx.vector_type(&[1], Type::I1) } else { vector_with(ctx, kept, Type::I1) }
+    }
+
+    /// Gives a value the dimensions of the transfer's vector. Its own become `dims`, and it is repeated along the rest.
+    pub fn arrange(&self, b: &mut Builder<'_>, value: Value, dims: &[usize]) -> Value {
+        let (ctx, axes, walked) = (b.ctx, axes(b.ctx, self.ty), self.walks.len());
+        let repeated = (0..walked).filter(|dim| !dims.contains(dim));
+        let order: Dims =
+            repeated.chain(dims.iter().copied()).chain(walked..axes.len()).map(|dim| dim as i64).collect();
+        let ty = vector_with(ctx, order.iter().map(|&dim| axes[dim as usize]), b.type_of(value).element_or_self(ctx));
+        let whole = if b.type_of(value) == ty { value } else { Broadcast::emit(b, ty, value) };
+        Transpose::by(b, whole, &Transpose::inverse(&order))
     }
 
     fn attributes(&self) -> (AffineMap, SmallVec<[Attr; 4]>) {

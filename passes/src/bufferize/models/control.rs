@@ -18,7 +18,7 @@ pub(super) fn add(models: &mut Models) {
     models.add::<scf::While>(describe_while, nothing_more);
     models.add::<scf::Forall>(describe_forall, rewrite_forall);
     models.add::<scf::InParallel>(describe_in_parallel, nothing_more);
-    models.add::<vector::Mask>(describe_choice, nothing_more);
+    models.add::<vector::Mask>(describe_choice, rewrite_mask);
 }
 
 /// The rewrite of an op whose tensors are all in its flows.
@@ -103,4 +103,19 @@ fn rewrite_forall(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
 fn describe_in_parallel(_: &Context, _: &Body, _: Op, usage: &mut Usage) -> Option<()> {
     (usage.execution, usage.is_sealed) = (Execution::Choice, true);
     Some(())
+}
+
+/// A write to a buffer has no result, so the mask around it has none either.
+fn rewrite_mask(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
+    let (mask, terminator) = (vector::Mask(op), vector::Mask(op).terminator(rewriter));
+    // The tensor that stood for the write's result is still beside it.
+    let writes_buffer = |inner| rewriter.is::<vector::TransferWrite>(inner) && rewriter.results(inner).is_empty();
+    if rewriter.ops(scf::only_block(rewriter, mask.region(rewriter))).any(writes_buffer) {
+        let buffers = rewriter.operands(terminator).to_vec();
+        rewriter.set_operand_group(terminator, 0, &[]);
+        let state = OpState { result_types: Default::default(), ..rewriter.state_of(op) };
+        rebuild(rewriter, op, state);
+        rewriter.replace(op, &buffers);
+    }
+    Ok(())
 }

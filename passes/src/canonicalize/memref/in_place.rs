@@ -4,6 +4,7 @@ use terrace_dialects::arith::Constant;
 use terrace_dialects::memref::{
     self, Cast, ExtractStridedMetadata, MemorySpaceCast, ReinterpretCast, SubView, Transpose, ranked,
 };
+use terrace_dialects::vector;
 use terrace_ir::decl::OpType;
 use terrace_ir::{Builder, DYNAMIC, Op, Strided};
 
@@ -23,6 +24,20 @@ pub(crate) fn add(patterns: &mut Patterns) {
         DmaWait::def(),
     ];
     patterns.add_for(&users, absorb_casts);
+    use vector::{CompressStore, ExpandLoad, Gather, MaskedLoad, MaskedStore, Scatter, TransferRead, TransferWrite};
+    let vector_users = [
+        vector::Load::def(),
+        vector::Store::def(),
+        MaskedLoad::def(),
+        MaskedStore::def(),
+        ExpandLoad::def(),
+        CompressStore::def(),
+        Gather::def(),
+        Scatter::def(),
+        TransferRead::def(),
+        TransferWrite::def(),
+    ];
+    patterns.add_for(&vector_users, absorb_forgetful_cast);
     patterns.add(copy_of_casts);
     patterns.add(cast_of_cast);
     patterns.add(space_cast_of_space_cast);
@@ -41,6 +56,14 @@ fn absorb_casts(b: &mut Builder<'_>, op: Op) -> Option<()> {
         let has_dims = !b.type_of(source).shape(b.ctx)?.is_empty();
         (has_dims || !b.is::<memref::Dim>(op)).then_some((index, source))
     })?;
+    b.set_operand(op, index, source);
+    Some(())
+}
+
+/// For ops that depend on what a memref's type says about its layout.
+fn absorb_forgetful_cast(b: &mut Builder<'_>, op: Op) -> Option<()> {
+    let source_of = |(index, &operand)| Some((index, better_known(b.ctx, b, operand)?));
+    let (index, source) = b.operands(op).iter().enumerate().find_map(source_of)?;
     b.set_operand(op, index, source);
     Some(())
 }

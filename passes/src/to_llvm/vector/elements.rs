@@ -1,14 +1,14 @@
 //! The ops that take vectors apart and put them together.
 
-use terrace_dialect_llvm::{self as llvm, ArrayType, IntPredicate, build};
+use terrace_dialect_llvm::{self as llvm, ArrayType, IntPredicate, StructType, build, intr};
 use terrace_dialects::mixed::{self, Extent, Extents};
 use terrace_dialects::vector::*;
 use terrace_ir::{Builder, Dims, Op, Type, Value};
 
-use crate::lower::positions;
+use crate::lower::MOST_UNROLLED;
 use crate::to_llvm::elementwise::{check_unrolled, from_rows, row_at, rows};
 use crate::to_llvm::{LlvmConversions, ToLlvm};
-use crate::{Converted, Values};
+use crate::{Converted, Failure, Values};
 
 pub(super) fn add_conversions(conversions: &mut LlvmConversions) {
     conversions.add(broadcast);
@@ -17,6 +17,11 @@ pub(super) fn add_conversions(conversions: &mut LlvmConversions) {
     conversions.add(shuffle);
     conversions.add(from_elements);
     conversions.add(to_elements);
+    conversions.add(interleave);
+    conversions.add(deinterleave);
+    conversions.add(extract_run);
+    conversions.add(insert_run);
+    conversions.add(transpose_nothing);
 }
 
 fn finish(cv: &mut ToLlvm<'_, '_>, op: impl Into<Op>, value: Value) -> Converted {
@@ -141,7 +146,7 @@ fn insert(cv: &mut ToLlvm<'_, '_>, op: Insert) -> Converted {
 }
 
 /// A row whose first element is a scalar, and with `spreads`, all the others too.
-fn repeat(b: &mut Builder<'_>, row: Type, scalar: Value, spreads: bool) -> Value {
+pub(super) fn repeat(b: &mut Builder<'_>, row: Type, scalar: Value, spreads: bool) -> Value {
     let (empty, zero) = (llvm::Poison::emit(b, row), build::int(b, Type::I32, 0));
     let first = llvm::InsertElement::emit(b, empty, scalar, zero);
     if !spreads {
@@ -227,4 +232,55 @@ fn to_elements(cv: &mut ToLlvm<'_, '_>, op: ToElements) -> Converted {
         .collect();
     cv.replace_expanded(op, elements.iter().map(|element| &element[..]));
     Ok(())
+}
+
+/// The converted type of a vector of one row, with its length unless that is scalable.
+fn only_row(cv: &mut ToLlvm<'_, '_>, vector: Value) -> Converted<(Type, Option<i64>)> {
+    let ty = cv.converted_type_of(vector)?;
+    let row = ty.as_vector(cv.ctx).ok_or(Failure::NoMatch)?;
+    Ok((ty, Some(row.shape[0]).filter(|&length| !row.is_scalable() && length <= MOST_UNROLLED)))
+}
+
+fn interleave(cv: &mut ToLlvm<'_, '_>, op: Interleave) -> Converted {
+    let ((_, length), operands) = (only_row(cv, op.result(cv))?, cv.converted_operands(op)?);
+    let result = match length {
+        Some(length) => {
+            let picks: Vec<_> = (0..length).map(|lane| lane % 2 * (length / 2) + lane / 2).collect();
+            build::shuffle(cv, operands[0], operands[1], &picks)
+        }
+        None => intr::Interleave2::emit(cv, operands[0], operands[1]),
+    };
+    finish(cv, op, result)
+}
+
+fn deinterleave(cv: &mut ToLlvm<'_, '_>, op: Deinterleave) -> Converted {
+    let ((ty, length), source) = (only_row(cv, op.res1(cv))?, cv.value(op.source(cv))?);
+    let halves = if let Some(length) = length {
+        let whole = cv.type_of(source);
+        let empty = llvm::Poison::emit(cv, whole);
+        [0, 1].map(|first| build::shuffle(cv, source, empty, &(first..2 * length).step_by(2).collect::<Vec<_>>()))
+    } else {
+        let pair = StructType::literal(cv.ctx, &[ty, ty]);
+        let both = intr::Deinterleave2::emit(cv, pair, source);
+        [0, 1].map(|half| build::extract_value(cv, both, &[half]))
+    };
+    cv.replace(op, &halves);
+    Ok(())
+}
+
+fn extract_run(cv: &mut ToLlvm<'_, '_>, op: ScalableExtract) -> Converted {
+    let (ty, source, start) = (cv.converted_type_of(op.result(cv))?, cv.value(op.source(cv))?, op.pos(cv.ctx, cv));
+    let run = intr::VectorExtract::emit(cv, ty, source, start);
+    finish(cv, op, run)
+}
+
+fn insert_run(cv: &mut ToLlvm<'_, '_>, op: ScalableInsert) -> Converted {
+    let (operands, start) = (cv.converted_operands(op)?, op.pos(cv.ctx, cv));
+    let row = intr::VectorInsert::emit(cv, operands[1], operands[0], start);
+    finish(cv, op, row)
+}
+
+fn transpose_nothing(cv: &mut ToLlvm<'_, '_>, op: Transpose) -> Converted {
+    let source = Some(op.vector(cv)).filter(|_| op.permutation(cv.ctx, cv).is_sorted()).ok_or(Failure::NoMatch)?;
+    finish(cv, op, source)
 }

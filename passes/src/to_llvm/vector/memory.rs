@@ -1,7 +1,7 @@
-//! `vector.load` and `vector.store`, a row at a time.
+//! `vector.load` and `vector.store`, a row at a time, and `vector.type_cast`.
 
 use terrace_dialect_llvm::{self as llvm, GepFlags, GepIndex, build};
-use terrace_dialects::vector::{Load, Store};
+use terrace_dialects::vector::{Load, Store, TypeCast};
 use terrace_ir::{Builder, DYNAMIC, Dims, Op, Type, Value};
 
 use crate::lower::positions;
@@ -24,6 +24,16 @@ struct Access {
     nontemporal: bool,
 }
 
+/// The type of a row in a memref of these elements, each of which takes whole bytes there.
+pub(super) fn stored_row(cv: &ToLlvm<'_, '_>, row: Type, element: Type) -> Converted<Type> {
+    let (ctx, stored_bits) = (cv.ctx, 8 * cv.types.layout.size(cv.ctx, element));
+    match element.scalar_width(ctx).filter(|&bits| u64::from(bits) != stored_bits) {
+        Some(_) if element.is_float(ctx) => Err(Failure::NoMatch),
+        Some(_) => Ok(row.with_element(ctx, ctx.int_type(stored_bits as u32))),
+        None => Ok(row),
+    }
+}
+
 impl Access {
     fn of(cv: &mut ToLlvm<'_, '_>, op: Op, base: Value, indices: &[Value], vector: Value) -> Converted<Self> {
         let (ctx, types, ty) = (cv.ctx, cv.types, cv.converted_type_of(vector)?);
@@ -31,12 +41,7 @@ impl Access {
         let (element, layout) = (cv.convert_type(memref.element)?, memref.strided(ctx).ok_or(Failure::NoMatch)?);
         let (shape, row) = if element == ty { (Dims::new(), ty) } else { rows(ctx, ty) };
         check_unrolled(cv, op, &shape)?;
-        let stored_bits = 8 * types.layout.size(ctx, element);
-        let stored_row = match element.scalar_width(ctx).filter(|&bits| u64::from(bits) != stored_bits) {
-            Some(_) if element.is_float(ctx) => return Err(Failure::NoMatch),
-            Some(_) => row.with_element(ctx, ctx.int_type(stored_bits as u32)),
-            None => row,
-        };
+        let stored_row = stored_row(cv, row, element)?;
         let (start, descriptor) = (Descriptor::element_address(cv, base, indices, false)?, Descriptor(cv.value(base)?));
         let outer = (0..memref.rank()).rev().skip(1).take(shape.len()).rev();
         let strides = outer.map(|dim| match layout.strides[dim] {
@@ -101,5 +106,33 @@ pub(super) fn store(cv: &mut ToLlvm<'_, '_>, op: Store) -> Converted {
         access.store(cv, &position, row);
     }
     cv.erase(op);
+    Ok(())
+}
+
+pub(super) fn type_cast(cv: &mut ToLlvm<'_, '_>, op: TypeCast) -> Converted {
+    let (ctx, [from, to]) = (cv.ctx, [op.memref(cv), op.result(cv)].map(|memref| cv.type_of(memref)));
+    let mut size = |memref: Type| -> Converted<Option<u64>> {
+        let element = cv.convert_type(memref.element_or_self(ctx))?;
+        Ok(memref.element_count(ctx).and_then(|count| count.checked_mul(cv.types.layout.size(ctx, element))))
+    };
+    if size(from)? != size(to)? {
+        let error = cv.error(
+            op,
+            format!(
+                "cannot view '{}' as '{}', whose rows are laid out differently",
+                from.display(ctx),
+                to.display(ctx)
+            ),
+        );
+        return Err(error.with_help("use 'vector.load' and 'vector.store' on the memref itself").into());
+    }
+    let (ty, source) = (cv.convert_type(to)?, Descriptor(cv.value(op.memref(cv))?));
+    let mut view = Descriptor::poison(cv, ty);
+    let allocated = source.allocated(cv);
+    view.set_allocated(cv, allocated);
+    let aligned = source.aligned(cv);
+    view.set_aligned(cv, aligned);
+    view.set_static_layout(cv, to)?;
+    cv.replace(op, &[view.0]);
     Ok(())
 }

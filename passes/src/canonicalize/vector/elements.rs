@@ -1,14 +1,14 @@
-//! Canonical forms of `vector` ops.
+//! The ops that take vectors apart and put them together.
 
-use terrace_dialects::arith::{self, FastMathAttr};
+use terrace_dialects::arith;
 use terrace_dialects::mixed::{self, Extent};
 use terrace_dialects::vector::*;
 use terrace_ir::{ApInt, Builder, OpState, Type, Value};
 
-use super::arith::become_op;
+use super::become_op;
 use crate::Patterns;
 
-pub(super) fn patterns(patterns: &mut Patterns) {
+pub(super) fn add(patterns: &mut Patterns) {
     patterns.add(broadcast_once);
     patterns.add(bitcast_once);
     patterns.add(extract_at_constants);
@@ -22,7 +22,6 @@ pub(super) fn patterns(patterns: &mut Patterns) {
     patterns.add(insert_as_broadcast);
     patterns.add(shuffle_as_broadcast);
     patterns.add(elements_as_broadcast);
-    patterns.add(reduce_one_element);
     patterns.add(compare_step);
 }
 
@@ -53,7 +52,7 @@ fn extraction(b: &Builder<'_>, ty: Type, source: Value, position: &[Extent]) -> 
 }
 
 /// Takes the result from another vector or position, unless that has another type there.
-fn extract_instead(b: &mut Builder<'_>, op: Extract, source: Value, position: &[Extent]) -> Option<()> {
+pub(super) fn extract_instead(b: &mut Builder<'_>, op: Extract, source: Value, position: &[Extent]) -> Option<()> {
     let (ty, vector) = (b.type_of(op.result(b)), vector_of(b.ctx, b, source));
     if position.len() > vector.shape.len() || without_leading(b.ctx, vector, position.len()) != ty {
         return None;
@@ -61,12 +60,12 @@ fn extract_instead(b: &mut Builder<'_>, op: Extract, source: Value, position: &[
     become_op(b, op, extraction(b, ty, source, position))
 }
 
-fn extract_at_constants(b: &mut Builder<'_>, op: Extract) -> Option<()> {
+pub(super) fn extract_at_constants(b: &mut Builder<'_>, op: Extract) -> Option<()> {
     let position = with_constants(b, op.source(b), op.position(b.ctx, b))?;
     extract_instead(b, op, op.source(b), &position)
 }
 
-fn extract_once(b: &mut Builder<'_>, op: Extract) -> Option<()> {
+pub(super) fn extract_once(b: &mut Builder<'_>, op: Extract) -> Option<()> {
     let inner = b.defined_by::<Extract>(op.source(b)).filter(|&inner| inner != op)?;
     let position = [&inner.position(b.ctx, b)[..], &op.position(b.ctx, b)].concat();
     position
@@ -178,44 +177,4 @@ fn compare_step(b: &mut Builder<'_>, op: arith::CmpI) -> Option<()> {
         [0, last, bound.to_i64()?.clamp(0, last)].map(|step| predicate.holds(&ApInt::from_i64(64, step), bound));
     let answers = ctx.splat(b.type_of(op.result(b)), first.into());
     (rest == [first; 2]).then(|| become_op(b, op, arith::Constant::state(b, answers)))?
-}
-
-fn reduce_one_element(b: &mut Builder<'_>, op: Reduction) -> Option<()> {
-    let (ctx, vector) = (b.ctx, vector_of(b.ctx, b, op.vector(b)));
-    let suits_arith = vector.element.int_width(ctx).is_none() || vector.element.is_signless_int(ctx);
-    if !suits_arith
-        || Mask::around(b, op).is_some()
-        || vector.is_scalable()
-        || vector.shape.iter().any(|&size| size != 1)
-    {
-        return None;
-    }
-    let element = Extract::at(b, op.vector(b), &[0][..vector.shape.len()]);
-    let Some(acc) = op.acc(b) else {
-        b.replace(op, &[element]);
-        return Some(());
-    };
-    let is_float = vector.element.is_float(ctx);
-    let combine = match op.kind(ctx, b) {
-        CombiningKind::Add if is_float => arith::AddF::state,
-        CombiningKind::Add => arith::AddI::state,
-        CombiningKind::Mul if is_float => arith::MulF::state,
-        CombiningKind::Mul => arith::MulI::state,
-        CombiningKind::MinUI => arith::MinUI::state,
-        CombiningKind::MinSI => arith::MinSI::state,
-        CombiningKind::MinNumF => arith::MinNumF::state,
-        CombiningKind::MaxUI => arith::MaxUI::state,
-        CombiningKind::MaxSI => arith::MaxSI::state,
-        CombiningKind::MaxNumF => arith::MaxNumF::state,
-        CombiningKind::And => arith::AndI::state,
-        CombiningKind::Or => arith::OrI::state,
-        CombiningKind::Xor => arith::XOrI::state,
-        CombiningKind::MinimumF => arith::MinimumF::state,
-        CombiningKind::MaximumF => arith::MaximumF::state,
-    };
-    let mut state = combine(b, element, acc);
-    if is_float {
-        state.set_attr(ctx, "fastmath", FastMathAttr::get(ctx, op.fastmath(ctx, b)));
-    }
-    become_op(b, op, state)
 }
