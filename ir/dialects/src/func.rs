@@ -200,14 +200,20 @@ fn verify_return(ctx: &Context, body: &Body, op: Return) -> Result<()> {
     Ok(())
 }
 
-/// The type of the function that `user` refers to, and the place of its definition.
-fn referenced(ctx: &Context, body: &Body, user: Op, name: Name, symbols: &Symbols<'_>) -> Result<(Type, Loc)> {
+/// The type of the function, an `F`, that `user` refers to, and the place of its definition.
+fn referenced<F: OpType>(
+    ctx: &Context,
+    body: &Body,
+    user: Op,
+    name: Name,
+    symbols: &Symbols<'_>,
+) -> Result<(Type, Loc)> {
     let (module, text) = (symbols.body(), name.as_str(ctx));
     let Some(symbol) = symbols.get(name) else {
         let error = body.error(user, format!("refers to '@{text}', which is not defined"));
         return Err(error.with_suggestion(text, symbols.names()));
     };
-    ensure!(module.is::<Func>(symbol), body, user, "refers to '@{text}', which is not a 'func.func'");
+    ensure!(module.is::<F>(symbol), body, user, "refers to '@{text}', which is not a '{}'", F::def().name);
     Ok((Func(symbol).function_type(ctx, module), module.loc(symbol)))
 }
 
@@ -220,9 +226,19 @@ fn check_call(ctx: &Context, body: &Body, op: Op, arguments: &[Value], callee: T
 }
 
 fn verify_call(ctx: &Context, body: &Body, op: Call, symbols: &Symbols<'_>) -> Result<()> {
-    let (ty, defined_at) = referenced(ctx, body, op.0, op.callee(ctx, body), symbols)?;
-    check_call(ctx, body, op.0, op.operands(body), ty)
-        .map_err(|error| error.with_note(defined_at, "the callee is here"))
+    verify_call_of::<Func>(ctx, body, op.0, op.callee(ctx, body), symbols)
+}
+
+/// Checks a call of an `F`, which declares its attributes as `func.func` does.
+pub(crate) fn verify_call_of<F: OpType>(
+    ctx: &Context,
+    body: &Body,
+    op: Op,
+    callee: Name,
+    symbols: &Symbols<'_>,
+) -> Result<()> {
+    let (ty, defined_at) = referenced::<F>(ctx, body, op, callee, symbols)?;
+    check_call(ctx, body, op, body.operands(op), ty).map_err(|error| error.with_note(defined_at, "the callee is here"))
 }
 
 fn verify_call_indirect(ctx: &Context, body: &Body, op: CallIndirect) -> Result<()> {
@@ -231,7 +247,7 @@ fn verify_call_indirect(ctx: &Context, body: &Body, op: CallIndirect) -> Result<
 
 fn verify_constant(ctx: &Context, body: &Body, op: Constant, symbols: &Symbols<'_>) -> Result<()> {
     let ((wanted, _), found) =
-        (referenced(ctx, body, op.0, op.value(ctx, body), symbols)?, body.type_of(op.result(body)));
+        (referenced::<Func>(ctx, body, op.0, op.value(ctx, body), symbols)?, body.type_of(op.result(body)));
     ensure!(
         found == wanted,
         body,

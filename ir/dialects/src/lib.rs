@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod asynchronous;
 pub mod bufferization;
 pub mod cf;
 mod elementwise;
@@ -29,6 +30,7 @@ pub fn register(ctx: &mut Context) {
     ctx.list_unsupported(unsupported::OPS);
     ctx.register(&affine::DIALECT);
     ctx.register(&arith::DIALECT);
+    ctx.register(&asynchronous::DIALECT);
     ctx.register(&bufferization::DIALECT);
     ctx.register(&cf::DIALECT);
     ctx.register(&func::DIALECT);
