@@ -2,6 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `coroutines` | Coroutines as ordinary functions and a frame, still in the LLVM dialect |
 //! | `legalize` | Operations on any integer, float or vector, in the few types that Cranelift has |
 //! | `abi` | Calls and returns |
 //! | `translate` | The LLVM dialect's functions and globals, through those two |
@@ -14,6 +15,7 @@
 #![cfg_attr(not(feature = "jit"), allow(dead_code))]
 
 mod abi;
+mod coroutines;
 mod data;
 #[cfg(feature = "jit")]
 mod jit;

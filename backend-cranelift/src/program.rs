@@ -6,8 +6,8 @@ use terrace_ir::{Body, Context, Diagnostic, Loc, Result, parallel};
 
 use crate::abi::Target;
 use crate::data::{Address, Data};
-use crate::optimize;
 use crate::translate::{Module, Routine};
+use crate::{coroutines, optimize};
 
 /// Compiling an op costs this many times what a pass spends on it, so threads pay off sooner.
 const COST_PER_OP: usize = 10;
@@ -62,6 +62,8 @@ impl<F: Send> Program<F> {
         target: Target,
         finish: impl Fn(Routine) -> Result<F> + Sync,
     ) -> Result<Self> {
+        let split = coroutines::split_all(ctx, body)?;
+        let body = split.as_ref().unwrap_or(body);
         let module = Module::new(ctx, body, target)?;
         let (constructors, destructors) = module.constructors_and_destructors();
         let cost = COST_PER_OP * body.weight();
