@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use terrace::passes::Registry;
+use terrace::passes::{Pipeline, Registry};
 use terrace::{Program, Returned, RunOptions};
 
 const MIX: i64 = 0x5851_f42d_4c95_7f2d;
@@ -100,20 +100,49 @@ proptest! {
     #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    #[allow(unsafe_code)]
     fn each_point_is_visited_once(
         axes in prop::collection::vec(axis(), 1..=4),
         kind in prop::sample::select(&[Kind::Parallel, Kind::Forall, Kind::Reduction][..]),
         calls: bool,
         level in prop::sample::select(&[0, 2][..]),
     ) {
-        let (ctx, mut options) = (terrace::context(), RunOptions::default());
-        options.level = level;
-        let outcome = terrace::parse(&ctx, "grid.mlir", program(&axes, kind, calls))
-            .and_then(|module| Program::compile(&ctx, &Registry::new(), module, options))
-            // SAFETY: the program writes only to its own cell.
-            .and_then(|program| unsafe { program.run(&ctx) });
-        let expected = Returned::I64(INITIAL.wrapping_add(checksum(&axes, 1)));
-        prop_assert_eq!(outcome.map_err(|error| error.render(&ctx)), Ok(expected));
+        prop_assert_eq!(run(&program(&axes, kind, calls), None, level), Ok(expected(&axes)));
     }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn async_tasks_visit_each_point_once(
+        axes in prop::collection::vec(axis(), 1..=3),
+        by_halves: bool,
+        workers in prop_oneof![-1..10, 10..100],
+        smallest in prop::sample::select(&[0, 1, 7, 1000][..]),
+    ) {
+        let pass = format!("async-parallel-for{{async-dispatch={by_halves} num-workers={workers} min-task-size={smallest}}}");
+        prop_assert_eq!(run(&program(&axes, Kind::Parallel, false), Some(&pass), 0), Ok(expected(&axes)));
+    }
+}
+
+#[test]
+fn async_tasks_visit_blocks_of_whole_rows_once() {
+    let axes = [48, 64].map(|size| Axis { bounds: [0, size, 1], hidden: [false; 3] });
+    assert_eq!(run(&program(&axes, Kind::Parallel, false), Some("async-parallel-for"), 2), Ok(expected(&axes)));
+}
+
+fn expected(axes: &[Axis]) -> Returned {
+    Returned::I64(INITIAL.wrapping_add(checksum(axes, 1)))
+}
+
+#[allow(unsafe_code)]
+fn run(program: &str, first_pass: Option<&str>, level: u8) -> Result<Returned, String> {
+    let (ctx, registry, mut options) = (terrace::context(), Registry::new(), RunOptions::default());
+    options.level = level;
+    let outcome = terrace::parse(&ctx, "grid.mlir", program).and_then(|mut module| {
+        first_pass.into_iter().try_for_each(|pass| Pipeline::parse(&registry, pass).unwrap().run(&ctx, &mut module))?;
+        // SAFETY: the program writes only to its own cell.
+        unsafe { Program::compile(&ctx, &registry, module, options)?.run(&ctx) }
+    });
+    outcome.map_err(|error| error.render(&ctx))
 }

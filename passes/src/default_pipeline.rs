@@ -50,6 +50,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
     Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
+    Lowering::new("async-copy-tensors", &["async.execute", "async.func"], &[]),
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
     Lowering::new("convert-elementwise-to-linalg", &["tensor"], &["linalg.generic"]),
     Lowering::new("mark-manual-buffers", ON_TENSORS, &[]),
@@ -66,6 +67,8 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
     Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
+    Lowering::new("async-func-to-async-runtime,async-to-async-runtime", ASYNC_TASKS, &["async.runtime", "cf", "arith"]),
+    Lowering::new("async-runtime-ref-counting{keep-manual},async-runtime-ref-counting-opt,convert-async-to-llvm", &["async.runtime", "async.coro"], &["cf", "arith", "func"]),
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
@@ -84,6 +87,17 @@ const STRUCTURED_AFFINE: &[&str] = &[
     "affine.prefetch",
     "affine.dma_start",
     "affine.dma_wait",
+];
+
+/// The async ops that are not yet those of coroutines or of the runtime.
+const ASYNC_TASKS: &[&str] = &[
+    "async.execute",
+    "async.await",
+    "async.await_all",
+    "async.create_group",
+    "async.add_to_group",
+    "async.func",
+    "async.call",
 ];
 
 /// The linalg ops that are not one loop nest.

@@ -167,3 +167,24 @@ fn a_pattern_that_never_settles_is_named() {
     let text = transformed(&ctx, &registry, "func.func(restless)").unwrap_err().render(&ctx);
     assert!(text.starts_with("pairs.mlir:17:") && text.contains("swap_operands"), "{text}");
 }
+
+#[test]
+fn its_types_are_async_values() {
+    let program = "func.func @main() -> i64 {
+        %nine = arith.constant 9 : i64
+        %two = arith.constant 2 : i64
+        %p = pair.make %nine, %two : i64
+        %token, %value = async.execute -> !async.value<!pair.of<i64>> {
+          %q = pair.swap %p : !pair.of<i64>
+          async.yield %q : !pair.of<i64>
+        }
+        %q = async.await %value : !async.value<!pair.of<i64>>
+        %gap = pair.gap %q : !pair.of<i64>
+        return %gap : i64
+      }";
+    let (ctx, registry) = setup();
+    for backend in BACKENDS {
+        let module = terrace::parse(&ctx, "pairs.mlir", program).unwrap();
+        assert_eq!(run(&ctx, &registry, module, backend), Ok(Returned::I64(-7)));
+    }
+}

@@ -6,7 +6,7 @@ use terrace_dialects::{arith, scf};
 use terrace_ir::{Attr, Builder, Context, DYNAMIC, Dims, Strided, Type, TypeKind, Value};
 
 /// The memref type without a layout that has the shape and elements of a tensor or a memref.
-pub(super) fn plain_type(ctx: &Context, like: Type, space: Option<Attr>) -> Type {
+pub(crate) fn plain_type(ctx: &Context, like: Type, space: Option<Attr>) -> Type {
     let element = like.element_or_self(ctx);
     match like.shape(ctx) {
         Some(shape) => ctx.memref_type(shape, element, None, space),
@@ -39,7 +39,7 @@ pub(crate) fn cast_is_safe(ctx: &Context, from: Type, to: Type) -> bool {
     from == to || (memref::Cast::is_allowed(ctx, from, to) && holds() == Some(true))
 }
 
-pub(super) fn allocate(b: &mut Builder<'_>, ty: Type, dynamic_sizes: &[Value], alignment: Option<i64>) -> Value {
+pub(crate) fn allocate(b: &mut Builder<'_>, ty: Type, dynamic_sizes: &[Value], alignment: Option<i64>) -> Value {
     let (ctx, alloc) = (b.ctx, memref::Alloc::build(b, ty, dynamic_sizes, &[]));
     alloc.set_alignment(ctx, b, alignment);
     alloc.memref(b)
@@ -51,7 +51,7 @@ pub(super) fn dim(b: &mut Builder<'_>, buffer: Value, dim: usize) -> Value {
 }
 
 /// The dimensions whose sizes a ranked type does not give.
-pub(super) fn dynamic_dims(ctx: &Context, ty: Type) -> impl Iterator<Item = usize> {
+pub(crate) fn dynamic_dims(ctx: &Context, ty: Type) -> impl Iterator<Item = usize> {
     let shape = ty.shape(ctx).unwrap_or_default();
     (0..shape.len()).filter(|&dim| shape[dim] == DYNAMIC)
 }

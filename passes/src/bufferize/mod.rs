@@ -4,7 +4,7 @@
 //! operands need a copy, and `rewriter` changes the ops. `functions` carries what is learned from callees to callers.
 
 mod analysis;
-mod buffers;
+pub(crate) mod buffers;
 pub(crate) mod clones;
 mod config;
 pub(crate) mod empty_tensors;

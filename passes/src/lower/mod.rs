@@ -2,6 +2,8 @@
 
 pub(crate) mod affine;
 pub(crate) mod arithmetic;
+pub(crate) mod asynchronous;
+mod captures;
 pub(crate) mod linalg;
 pub(crate) mod parallel_runtime;
 pub(crate) mod scf_to_cf;

@@ -62,6 +62,22 @@ fn run(ctx: &Context, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
+/// Takes one op a step towards branches, and leaves those inside it. False if it is not an `scf` op that can be.
+pub(crate) fn lower_one(b: &mut Builder<'_>, op: Op) -> Result<bool> {
+    if let Some(parallel) = b.cast::<Parallel>(op) {
+        parallel_to_for(b, parallel);
+    } else if let Some(forall) = b.cast::<Forall>(op) {
+        forall_to_for(b, forall)?;
+        return Ok(!b.is_live(op));
+    } else if is_structured(b, op) {
+        b.move_before(op);
+        lower(b, op);
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
 /// Whether the region around the op may be given more blocks.
 pub(crate) fn may_branch(body: &Body, op: Op) -> bool {
     body.parent_op(op).map(|parent| body.def(parent)).is_some_and(|parent| {

@@ -1,6 +1,6 @@
 //! Calls of functions that the C library or the runtime defines.
 
-use terrace_dialect_llvm::{Call, build};
+use terrace_dialect_llvm::{AddressOf, Call, Func, build, pointee};
 use terrace_ir::{Type, Value};
 
 use super::ToLlvm;
@@ -12,6 +12,17 @@ pub fn call_external(cv: &mut ToLlvm<'_, '_>, name: &str, result: Option<Type>, 
         b.loc = loc;
         build::declare(b, name, result, &params);
     });
+    // A module of typed pointers may have declared it with those. They are passed as any other pointer is.
+    let (ctx, symbols) = (cv.ctx, cv.cx.symbols());
+    let declared = symbols.and_then(|all| Some(all.body().cast::<Func>(all.get(symbol)?)?.signature(ctx, all.body())));
+    if let Some((inputs, results)) = declared
+        && (inputs, results) != (&params, result.as_slice())
+        && [inputs, results, &params, result.as_slice()].concat().into_iter().any(|ty| pointee(ctx, ty).is_some())
+    {
+        let pointer = cv.types.pointer;
+        let address = AddressOf::emit(cv, pointer, symbol);
+        return build::call_indirect(cv, address, result, arguments);
+    }
     build::call(cv, symbol, result, arguments)
 }
 

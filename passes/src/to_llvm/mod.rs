@@ -1,6 +1,7 @@
 //! Conversions to the LLVM dialect, and what they share: one type converter, and memref descriptors.
 
 pub(crate) mod arith;
+pub(crate) mod asynchronous;
 mod calls;
 pub(crate) mod cf;
 mod descriptor;
@@ -72,7 +73,11 @@ pub fn llvm_pass(options: &Options, registry: &Registry, patterns: &[AddConversi
 }
 
 fn pass_of(options: &Options, registry: &Registry, conversions: LlvmConversions) -> Pass {
-    let (options, rules) = (LlvmOptions::from_pass(options), registry.llvm_type_rules.clone());
+    pass_with_rules(options, registry.llvm_type_rules.clone(), conversions)
+}
+
+fn pass_with_rules(options: &Options, rules: Vec<TypeRule>, conversions: LlvmConversions) -> Pass {
+    let options = LlvmOptions::from_pass(options);
     Box::new(move |cx, body| {
         if options.index_bitwidth.is_some_and(|width| !(1..=64).contains(&width)) {
             bail!(body.loc(body.root()), "'index-bitwidth' must be between 1 and 64, or 0 for the data layout's");

@@ -16,8 +16,9 @@ use super::{Object, Task, Team};
 use crate::Fault;
 use crate::host::threads;
 
-/// How often a thread looks for work in vain before it sleeps. It pauses twice as long each time.
-const PATIENCE: u32 = 12;
+/// How often a thread looks for work in vain before it sleeps. It pauses twice as long each time, and even at first long
+/// enough for tasks to gather, so that it does not fight their launcher for each.
+const PATIENCE: u32 = 7;
 
 const DEADLOCK: &str = "deadlock: an await can never finish, as no task is left that could complete what it waits for";
 
@@ -55,7 +56,7 @@ fn pause(attempts: &mut u32) -> bool {
     *attempts += 1;
     let goes_on = *attempts <= PATIENCE && threads::spare() > 0;
     if goes_on {
-        (0..1 << *attempts).for_each(|_| std::hint::spin_loop());
+        (0..32 << *attempts).for_each(|_| std::hint::spin_loop());
     }
     goes_on
 }
@@ -156,12 +157,15 @@ impl Member {
     pub fn wait(&self, object: Object) -> Result<(), Fault> {
         let is_over = || object.is_ready() || self.team.fault().is_some();
         let mut is_stalled = false;
-        while !is_over() {
+        loop {
             // Spinning is no use when the other threads are asleep.
             if !is_stalled {
                 self.run_until(is_over);
             }
-            if threads::spare() > 0 && !is_over() {
+            if is_over() {
+                break;
+            }
+            if threads::spare() > 0 {
                 object.wake_when_ready(&self.team);
             }
             is_stalled = match self.team.rest(self.task_start.get().is_none(), is_over) {

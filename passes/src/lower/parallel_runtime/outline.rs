@@ -1,6 +1,5 @@
 //! Moving a task to a function, which gets the values that it uses through a struct on the caller's stack.
 
-use rustc_hash::FxHashSet;
 use terrace_dialect_llvm::{self as llvm, GepFlags, PointerType, StructType, build};
 use terrace_dialects::arith::IndexCast;
 use terrace_dialects::func::{self, Func, Return};
@@ -10,6 +9,7 @@ use terrace_ir::decl::Traits;
 use terrace_ir::{Body, Builder, InsertPoint, Op, Region, Result, SymbolTable, Type, Value, ValueMap, ensure};
 
 use super::stack;
+use crate::lower::captures::free_values;
 use crate::to_llvm::LlvmTypes;
 
 const PARALLEL_FOR: &str = "terrace_parallel_for";
@@ -28,19 +28,6 @@ impl Task {
         });
         Self(region)
     }
-}
-
-/// The values from outside the region that it uses, in the order of their first uses.
-fn free_values(body: &Body, region: Region) -> Vec<Value> {
-    let (mut known, mut used) = (FxHashSet::default(), Vec::new());
-    let arguments = |region| body.blocks(region).flat_map(|block| body.arguments(block)).copied();
-    known.extend(arguments(region));
-    body.walk_region(region, &mut |op| {
-        known.extend(body.results(op).chain(body.regions(op).iter().flat_map(|&region| arguments(region))));
-        used.extend(body.operands(op));
-    });
-    used.retain(|&value| known.insert(value));
-    used
 }
 
 /// The op that defines the value, if a copy of it does as well: a constant, or the address of a global.
