@@ -74,4 +74,8 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::transforms::parallel_loops::FORALL_TO_FOR,
     &crate::transforms::parallel_loops::FORALL_TO_PARALLEL,
     &crate::transforms::parallel_loops::PARALLEL_TO_FOR,
+    &crate::transforms::opaque_pointers::PASS,
+    &crate::views::TO_LIBRARY,
+    &crate::views::TO_LOOPS,
+    &crate::views::TO_MEMREFS,
 ];

@@ -47,6 +47,7 @@ impl Lowering {
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("fix-vector-scale", &[SCALABLE], &["vector.insert_strided_slice", "arith"]),
+    Lowering::new("linalg-lower-to-loops", crate::views::COMPUTATIONS, &["scf.for", "arith"]),
     Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
     Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),

@@ -9,8 +9,8 @@
 //! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
-//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `reports/` only
-//! describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
+//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `views/` lowers linalg
+//! views. `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
 
 mod buffer_lifetimes;
 pub mod bufferize;
@@ -24,6 +24,7 @@ mod reports;
 mod rewrite;
 pub mod to_llvm;
 mod transforms;
+mod views;
 
 pub use convert::{Conversion, Conversions, Converted, Failure, KeepTypes, TypeConverter, Types, Values};
 pub use default_pipeline::{Lowering, require_lowered};

@@ -10,6 +10,31 @@ pub(crate) struct Descriptor {
     offset: i64,
 }
 
+/// The same for a linalg view.
+#[repr(C)]
+pub(crate) struct ViewDescriptor {
+    data: u64,
+    offset: i64,
+}
+
+/// The start of a descriptor that sizes and strides follow.
+pub(crate) trait Layout {
+    /// The address that offsets count from, and the offset of the first element.
+    fn origin(&self) -> (u64, i64);
+}
+
+impl Layout for Descriptor {
+    fn origin(&self) -> (u64, i64) {
+        (self.aligned, self.offset)
+    }
+}
+
+impl Layout for ViewDescriptor {
+    fn origin(&self) -> (u64, i64) {
+        (self.data, self.offset)
+    }
+}
+
 /// A memref whose rank is known only when the program runs.
 #[repr(C)]
 pub(crate) struct Unranked {
@@ -29,12 +54,13 @@ pub(crate) struct View<'a> {
 impl View<'_> {
     /// # Safety
     /// `descriptor` points to a live descriptor of this rank.
-    pub unsafe fn ranked(rank: i64, descriptor: *const Descriptor) -> Self {
+    pub unsafe fn ranked(rank: i64, descriptor: *const impl Layout) -> Self {
         let rank = rank as usize;
         // SAFETY: the caller vouches for the header and the two arrays behind it.
         unsafe {
             let (sizes, strides) = slice::from_raw_parts(descriptor.add(1).cast(), 2 * rank).split_at(rank);
-            View { base: (*descriptor).aligned as *mut u8, offset: (*descriptor).offset, sizes, strides }
+            let (base, offset) = (*descriptor).origin();
+            View { base: base as *mut u8, offset, sizes, strides }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Source text and the locations that point into it.
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::{Attr, AttrKind, Context, Location};
@@ -14,6 +15,14 @@ pub(crate) struct Source {
     text: String,
     /// Found on first use: most runs never ask for a line number.
     line_starts: OnceLock<Vec<usize>>,
+    /// The source that this one was made from, and the pieces that differ, in order.
+    origin: Option<(SourceId, Vec<Splice>)>,
+}
+
+/// A piece of an edited text, and the piece of the original that it stands for.
+struct Splice {
+    edited: Range<usize>,
+    original: Range<usize>,
 }
 
 impl Source {
@@ -114,17 +123,35 @@ impl Loc {
                 Location::Fused { parts, .. } => parts.iter().find_map(inside),
             };
         }
-        let source = ctx.sources.get(self.source as usize)?;
-        let line = source.line_starts().partition_point(|&start| start <= self.offset as usize);
-        let column = self.offset - source.line_starts()[line - 1] as u32 + 1;
+        let at = self.in_original(ctx);
+        let source = ctx.sources.get(at.source as usize)?;
+        let line = source.line_starts().partition_point(|&start| start <= at.offset as usize);
+        let column = at.offset - source.line_starts()[line - 1] as u32 + 1;
         Some(Position { file: &source.name, line: line as u32, column })
+    }
+
+    /// The same place in the text that the user wrote, if this one is in an edited source.
+    fn in_original(mut self, ctx: &Context) -> Self {
+        while let Some((original, splices)) = ctx.sources.get(self.source as usize).and_then(|s| s.origin.as_ref()) {
+            let offset = self.offset as usize;
+            let offset = match splices[..splices.partition_point(|splice| splice.edited.start <= offset)].last() {
+                Some(splice) if offset < splice.edited.end => splice.original.start,
+                Some(splice) => splice.original.end + (offset - splice.edited.end),
+                None => offset,
+            };
+            self = Self::at(*original, offset);
+        }
+        self
     }
 
     /// The text of the line that this location is on, if the context has that file.
     pub(crate) fn line_text(self, ctx: &Context) -> Option<&str> {
         let at = self.position(ctx)?;
-        let by_name = || ctx.sources.iter().map(|(_, source)| source).filter(|source| source.name == at.file).last();
-        let source = ctx.sources.get(self.source as usize).or_else(by_name)?;
+        let by_name = || {
+            let written = ctx.sources.iter().map(|(_, source)| source).filter(|source| source.origin.is_none());
+            written.filter(|source| source.name == at.file).last()
+        };
+        let source = ctx.sources.get(self.in_original(ctx).source as usize).or_else(by_name)?;
         let start = *source.line_starts().get((at.line as usize).checked_sub(1)?)?;
         Some(source.text[start..].lines().next().unwrap_or(""))
     }
@@ -137,7 +164,34 @@ impl Context {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        SourceId(self.sources.push(Source { name: name.into(), text, line_starts: OnceLock::new() }) as u32)
+        self.push_source(name.into(), text, None)
+    }
+
+    /// Keeps a copy of a range of a source in which each edit's range is replaced by its text. Locations in the copy
+    /// are shown at their places in the original, and those inside a replacement at the start of what it replaced.
+    ///
+    /// # Panics
+    /// If the edits are out of order, overlap, or leave the range.
+    pub fn add_edited_source<'a>(
+        &self,
+        source: SourceId,
+        range: Range<usize>,
+        edits: impl IntoIterator<Item = (Range<usize>, &'a str)>,
+    ) -> SourceId {
+        let (old, mut text, mut copied) = (self.source_text(source), String::with_capacity(range.len()), range.start);
+        let mut splices = vec![Splice { edited: 0..0, original: 0..range.start }];
+        for (original, replacement) in edits {
+            text.push_str(&old[copied..original.start]);
+            copied = original.end;
+            splices.push(Splice { edited: text.len()..text.len() + replacement.len(), original });
+            text.push_str(replacement);
+        }
+        text.push_str(&old[copied..range.end]);
+        self.push_source(self.source_name(source).to_owned(), text, Some((source, splices)))
+    }
+
+    fn push_source(&self, name: String, text: String, origin: Option<(SourceId, Vec<Splice>)>) -> SourceId {
+        SourceId(self.sources.push(Source { name, text, line_starts: OnceLock::new(), origin }) as u32)
     }
 
     pub fn source_text(&self, source: SourceId) -> &str {

@@ -21,6 +21,7 @@ pub mod tensor;
 pub mod ub;
 mod unsupported;
 pub mod vector;
+pub mod views;
 
 use terrace_ir::Context;
 
@@ -43,4 +44,5 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&tensor::DIALECT);
     ctx.register(&ub::DIALECT);
     ctx.register(&vector::DIALECT);
+    ctx.register(&views::DIALECT);
 }

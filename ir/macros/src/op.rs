@@ -11,7 +11,7 @@ use crate::syntax::{Arity, Declaration, Member, some};
 
 const MEMBER_KEYS: &str = "operands results attrs regions successors";
 const VALUE_KEYS: &str = "traits effects parents implicit_terminator default_dialect interfaces format parse print \
-                          verify verify_regions verify_symbols fold result_name argument_name";
+                          custom_name verify verify_regions verify_symbols fold result_name argument_name";
 
 pub fn expand(declarations: &[Declaration]) -> Result<TokenStream> {
     let ops = declarations.iter().map(expand_op).collect::<Result<Vec<_>>>()?;
@@ -116,6 +116,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
     let (parents, interfaces) = (settings.list("parents"), settings.list("interfaces"));
     let terminator =
         some(settings.value("implicit_terminator").map(|op| quote!(<#op as ::terrace_ir::decl::OpType>::def)));
+    let custom_name = settings.string("custom_name")?.map_or_else(|| quote!(#name), |custom| quote!(#custom));
     let default_dialect = settings.string("default_dialect")?.map(|name| name.value()).unwrap_or_default();
     let format = settings.string("format")?.map(|format| format::compile(&format, &fields, true)).transpose()?;
     let attrs_in_format = format.as_ref().map_or(0, |format| format.shown_attrs);
@@ -141,6 +142,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
             effects: &[#(#effects),*],
             parents: &[#(<#parents as ::terrace_ir::decl::OpType>::def),*],
             implicit_terminator: #terminator,
+            custom_name: #custom_name,
             default_dialect: #default_dialect,
             interfaces: &[#(&#interfaces),*],
             format: #format,

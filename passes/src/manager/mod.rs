@@ -61,7 +61,7 @@ impl Registry {
             canonicalizations: crate::canonicalize::PATTERNS.to_vec(),
             bufferizations: crate::bufferize::MODELS.to_vec(),
             llvm_conversions: crate::to_llvm::CONVERSIONS.to_vec(),
-            llvm_type_rules: Vec::new(),
+            llvm_type_rules: crate::to_llvm::TYPE_RULES.to_vec(),
             lowerings: crate::default_pipeline::LOWERINGS.to_vec(),
         }
     }

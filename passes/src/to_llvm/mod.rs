@@ -20,7 +20,8 @@ pub(crate) mod vector;
 pub use calls::{call_external, call_free, call_malloc};
 pub use descriptor::Descriptor;
 use terrace_dialect_llvm::DataLayout;
-use terrace_ir::decl::Traits;
+use terrace_dialects::func::Func;
+use terrace_ir::decl::{OpType, Traits};
 use terrace_ir::{Body, Result, bail};
 pub use types::{LlvmOptions, LlvmTypes, TypeRule};
 pub use unranked::UnrankedDescriptor;
@@ -42,11 +43,15 @@ pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[
     ("cf", cf::add_conversions),
     ("func", func::add_conversions),
     ("index", index::add_conversions),
+    ("linalg", crate::views::to_llvm::add_conversions),
     ("math", math::add_conversions),
     ("memref", memref::add_conversions),
     ("ub", ub::add_conversions),
     ("vector", vector::add_conversions),
 ];
+
+/// The types that Terrace's own dialects add to the converter.
+pub(crate) const TYPE_RULES: &[TypeRule] = &[crate::views::to_llvm::convert_type];
 
 pub const INDEX_BITWIDTH: OptionDef =
     OptionDef::new("index-bitwidth", Int(0), "The width of index; 0 takes it from the data layout");
@@ -94,6 +99,9 @@ fn convert_bodies(
     conversions: &LlvmConversions,
     types: &LlvmTypes,
 ) -> Result<()> {
+    if body.has_trait(body.root(), Traits::SYMBOL_TABLE) && conversions.handles(Func::def()) {
+        func::adapt_external_functions(cx.ctx, types, body);
+    }
     cx.for_each_inner(body, &body.isolated_ops(), &|cx, inner| {
         let own = inner.has_trait(inner.root(), Traits::SYMBOL_TABLE).then(|| types.inside(cx.ctx, inner));
         convert_bodies(cx, inner, conversions, own.as_ref().unwrap_or(types))

@@ -153,7 +153,8 @@ impl Body {
     pub fn error(&self, op: impl Into<Op>, message: impl std::fmt::Display) -> Diagnostic {
         let op = op.into();
         let def = self.def(op);
-        let subject = if def.is_registered() { format!("'{}'", def.name) } else { "this unregistered op".to_owned() };
+        let subject =
+            if def.is_registered() { format!("'{}'", def.custom_name) } else { "this unregistered op".to_owned() };
         Diagnostic::error(self.loc(op), format!("{subject} {message}"))
     }
 

@@ -162,6 +162,8 @@ pub type FoldFn = fn(&Context, &Body, Op, &[Option<Attr>]) -> Option<Folded>;
 #[allow(clippy::type_complexity, reason = "a hook's signature is its documentation")]
 pub struct OpDef {
     pub name: &'static str,
+    /// The name in the custom form. If it is another op's, that op's parser hands over with [`Parser::parse_as`].
+    pub custom_name: &'static str,
     pub doc: &'static str,
     pub dialect: &'static Dialect,
     pub operands: &'static [ValueSlot],
@@ -217,6 +219,7 @@ impl OpDef {
     pub const fn new(name: &'static str, dialect: &'static Dialect) -> Self {
         Self {
             name,
+            custom_name: name,
             doc: "",
             dialect,
             operands: &[],

@@ -3,11 +3,13 @@
 use super::{AttrDef, Element};
 use crate::{Attr, Context, Parser, Printer, Result};
 
-/// Where a dialect's type may stand inside builtin types.
+/// What generic code may do with a dialect's type.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum TypeRole {
     VectorElement,
     MemRefElement,
+    /// It becomes a struct, which C functions take and return through a pointer.
+    PassedByPointer,
 }
 
 #[allow(clippy::type_complexity, reason = "a hook's signature is its documentation")]

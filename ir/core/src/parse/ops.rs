@@ -87,6 +87,12 @@ impl<'a> Parser<'a> {
         op
     }
 
+    /// Reads the rest of the op as a `def` instead, by its format. Nothing after the name may have been read yet.
+    pub fn parse_as(&mut self, def: &'static OpDef, state: &mut OpState) -> Result<()> {
+        *state = OpState::new(def, state.loc);
+        self.op_format(def.format.unwrap_or_default(), state)
+    }
+
     #[cold]
     fn unknown_op(&self, at: usize, name: &str) -> Diagnostic {
         let ops = || self.ctx.dialects().iter().flat_map(|dialect| dialect.all_ops()).map(|def: &OpDef| def.name);

@@ -41,8 +41,8 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn custom_form(&mut self, body: &Body, op: Op) {
         let def = body.def(op);
-        let short = def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
-        self.write(short.filter(|short| !short.contains('.')).unwrap_or(def.name));
+        let short = def.custom_name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        self.write(short.filter(|short| !short.contains('.')).unwrap_or(def.custom_name));
         match def.print {
             Some(print) => print(self, body, op),
             None => self.op_elements(body, op, def.format.unwrap_or_default()),

@@ -183,7 +183,7 @@ impl Type {
         })
     }
 
-    fn has_role(self, ctx: &Context, role: TypeRole) -> bool {
+    pub fn has_role(self, ctx: &Context, role: TypeRole) -> bool {
         self.as_dialect(ctx).is_some_and(|parametric| parametric.def.roles.contains(&role))
     }
 

@@ -174,6 +174,9 @@ fn needs_maps(def: &OpDef) -> bool {
 }
 
 pub(super) fn parse_named(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    if let Some(namesake) = crate::views::namesake(p, state.def) {
+        return p.parse_as(namesake, state);
+    }
     let (ctx, def, loc) = (p.ctx, state.def, state.loc);
     for name in ["kind", "indexing_maps"].into_iter().filter(|name| def.attr_index(name).is_some()) {
         if p.eat(name) {

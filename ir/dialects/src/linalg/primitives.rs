@@ -158,6 +158,9 @@ fn parse_short_form(p: &mut Parser<'_>, loc: Loc) -> Result<OpState> {
 }
 
 fn parse_primitive(p: &mut Parser<'_>, state: &mut OpState) -> Result<()> {
+    if let Some(namesake) = crate::views::namesake(p, state.def) {
+        return p.parse_as(namesake, state);
+    }
     let (ctx, def, loc) = (p.ctx, state.def, state.loc);
     let is_short = has_visible_block(def) && p.at("{");
     let short = is_short.then(|| p.between("{", "}", |p| parse_short_form(p, loc))).transpose()?;

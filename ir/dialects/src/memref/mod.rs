@@ -12,6 +12,7 @@ mod subview;
 
 pub use access::{AtomicRMW, AtomicYield, Copy, GenericAtomicRMW, Load, Prefetch, Store};
 pub use allocation::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, Dealloc, Realloc};
+pub(crate) use casts::BareMap;
 pub use casts::{AssumeAlignment, Cast, DistinctObjects, MemorySpaceCast, ReinterpretCast, Transpose, View};
 pub use dma::{DmaOperands, DmaStart, DmaWait, Position};
 pub use global::{GetGlobal, Global};

@@ -28,7 +28,7 @@ pub(crate) const PASS: PassDef = PassDef {
 };
 
 /// Appends what stands for a type in a function's name: `viewsx4xf32` for `memref<?x4xf32>`.
-fn mangle(ctx: &Context, ty: Type, name: &mut String) -> Option<()> {
+pub(crate) fn mangle(ctx: &Context, ty: Type, name: &mut String) -> Option<()> {
     if let Some(memref) = ty.as_memref(ctx) {
         name.push_str("view");
         name.extend(memref.shape.iter().map(|&size| if size == DYNAMIC { "sx".into() } else { format!("{size}x") }));

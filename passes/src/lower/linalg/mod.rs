@@ -9,7 +9,7 @@ mod winograd;
 
 pub(crate) use decompose::PASS as DECOMPOSE;
 pub(crate) use from_tensors::{FROM_ELEMENTWISE, FROM_TENSOR};
-pub(crate) use library::PASS as TO_LIBRARY;
+pub(crate) use library::{PASS as TO_LIBRARY, mangle};
 pub(crate) use loops::{TO_AFFINE_LOOPS, TO_FAST_LOOPS, TO_LOOPS, TO_PARALLEL_LOOPS};
 use terrace_dialects::linalg::{self, Generic, LoopNest};
 use terrace_dialects::mixed::Extent;

@@ -2,8 +2,9 @@
 //! struct through a pointer that comes first.
 
 use terrace_dialect_llvm::{Func, FuncType, Linkage, Load, Return, Store, StructType, build};
-use terrace_ir::{Body, Builder, Name, OpState, Type, Value};
+use terrace_ir::{Body, Builder, Context, Name, OpState, Type, Value};
 
+use super::by_pointer::is_by_pointer;
 use super::definition::{Original, dictionary_array};
 use super::{pack, unpack};
 use crate::to_llvm::ToLlvm;
@@ -23,6 +24,10 @@ struct Interface {
     converted: Vec<Types>,
 }
 
+fn takes_pointer(ctx: &Context, ty: Type) -> bool {
+    ty.is_memref(ctx) || is_by_pointer(ctx, ty)
+}
+
 /// Gives a defined function a wrapper for C callers, and a declared one a body that calls C's definition.
 pub(super) fn add(cv: &mut ToLlvm<'_, '_>, function: Func, original: &Original<'_>) -> Converted {
     let (ctx, pointer) = (cv.ctx, cv.types.pointer);
@@ -36,7 +41,7 @@ pub(super) fn add(cv: &mut ToLlvm<'_, '_>, function: Func, original: &Original<'
         original.inputs.iter().map(|&ty| cv.expand_type(ty).map(Types::from_slice)).collect::<Converted<Vec<_>>>()?;
     let mut params = Vec::from_iter(returns_through_pointer.then_some((pointer, None)));
     for ((input, types), (_, attrs)) in original.inputs.iter().zip(&converted).zip(&original.parameters) {
-        params.extend(types.iter().map(|&ty| (if input.is_memref(ctx) { pointer } else { ty }, *attrs)));
+        params.extend(types.iter().map(|&ty| (if takes_pointer(ctx, *input) { pointer } else { ty }, *attrs)));
     }
     let (params, attrs): (Vec<_>, Vec<_>) = params.into_iter().unzip();
     let interface = Interface {
@@ -72,7 +77,7 @@ fn define_wrapper(b: &mut Builder<'_>, state: OpState, interface: &Interface, or
         let (mut rest, mut arguments) = (&parameters[interface.returns_through_pointer.into()..], Vec::new());
         for (&input, types) in original.inputs.iter().zip(&interface.converted) {
             let mut own = Values::from_slice(rest.split_off(..types.len()).unwrap_or_default());
-            if input.is_memref(ctx) {
+            if takes_pointer(ctx, input) {
                 own[0] = Load::emit(b, types[0], own[0]);
             }
             arguments.extend(unpack(b, input, own, false));
@@ -105,7 +110,7 @@ fn call_into_c(cv: &mut ToLlvm<'_, '_>, function: Func, interface: &Interface, o
     let (mut rest, mut arguments) = (&parameters[..], Vec::from_iter(packed.map(|ty| stack_slot(cv, ty))));
     for (&input, (types, _)) in original.inputs.iter().zip(&original.parameters) {
         let mut own = pack(cv, input, rest.split_off(..types.len()).unwrap_or_default(), false)?;
-        if input.is_memref(ctx) {
+        if takes_pointer(ctx, input) {
             let slot = stack_slot(cv, cv.type_of(own[0]));
             Store::build(cv, std::mem::replace(&mut own[0], slot), slot);
         }

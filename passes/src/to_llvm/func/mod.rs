@@ -3,9 +3,11 @@
 //! A memref argument is passed as the fields of its descriptor, or with bare pointers as its aligned pointer. Several
 //! results are returned as one struct.
 
+mod by_pointer;
 mod c_interface;
 mod definition;
 
+pub(super) use by_pointer::adapt_external_functions;
 use terrace_dialect_llvm::{self as llvm, build};
 use terrace_dialects::func;
 use terrace_ir::{Attr, Builder, Name, Op, Type, TypeKind, Value};

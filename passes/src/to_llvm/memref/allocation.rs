@@ -144,7 +144,7 @@ fn evaluate(cv: &mut ToLlvm<'_, '_>, expr: &AffineExpr, symbols: &[Value]) -> Va
     }
 }
 
-fn round_up(cv: &mut ToLlvm<'_, '_>, value: Value, multiple: Value) -> Value {
+pub(crate) fn round_up(cv: &mut ToLlvm<'_, '_>, value: Value, multiple: Value) -> Value {
     let one = constant(cv, 1);
     let slack = llvm::Sub::emit(cv, multiple, one);
     let raised = llvm::Add::emit(cv, value, slack);

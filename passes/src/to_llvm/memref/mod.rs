@@ -10,6 +10,7 @@ mod metadata;
 mod reshape;
 mod views;
 
+pub(crate) use allocation::round_up;
 use terrace_dialect_llvm::{self as llvm, GepFlags, GepIndex, build};
 use terrace_dialects::mixed::Extent;
 use terrace_ir::{MemRefType, Type, Value};
@@ -115,7 +116,7 @@ fn extent_value(cv: &mut ToLlvm<'_, '_>, extent: Extent) -> Converted<Value> {
 }
 
 /// The bytes that `count` elements take, as the target lays them out.
-fn byte_size(cv: &mut ToLlvm<'_, '_>, element: Type, count: GepIndex) -> Value {
+pub(crate) fn byte_size(cv: &mut ToLlvm<'_, '_>, element: Type, count: GepIndex) -> Value {
     let types = cv.types;
     let null = llvm::Zero::emit(cv, types.pointer);
     let end = element_at(cv, element, null, count);
