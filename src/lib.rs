@@ -20,9 +20,11 @@
 #[cfg(feature = "build")]
 pub mod build;
 mod entry;
+pub mod older;
 mod program;
 
 pub use entry::EntryResult;
+pub use older::{Upgraded, upgrade};
 pub use program::{Backend, Program, RunOptions};
 pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
@@ -43,8 +45,8 @@ pub fn context() -> Context {
 
 /// Parses and verifies a module. Diagnostics call the text `name`; [`ir::Diagnostic::render`] shows them.
 pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body> {
-    let module = ir::parse(ctx, ctx.add_source(name, text), ParseOptions::default())?;
-    ir::verify(ctx, &module).map(|()| module)
+    let source = ctx.add_source(name, text);
+    older::read(ctx, source, 0..ctx.source_text(source).len(), ParseOptions::default(), older::Syntax::Today)
 }
 
 /// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.

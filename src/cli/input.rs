@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use terrace::ir::{self, Body, Context, ParseOptions, SourceId};
+use terrace::older::{self, Syntax};
 
 use super::{Failure, Outcome};
 
@@ -19,6 +20,10 @@ pub struct Input {
     /// Carry ops, types and attributes of unknown dialects through unchecked
     #[arg(long)]
     allow_unregistered_dialect: bool,
+
+    /// Also read the syntax of older versions of MLIR
+    #[arg(long)]
+    upgrade: bool,
 
     /// Compile on one thread; the output is the same
     #[arg(long)]
@@ -50,7 +55,7 @@ impl Input {
     /// Reads, parses and verifies the whole file.
     pub fn module(&self, ctx: &mut Context) -> Outcome<Body> {
         let source = self.load(ctx)?;
-        Ok(Self::parse(ctx, source, 0..ctx.source_text(source).len(), self.options())?)
+        Ok(self.parse(ctx, source, 0..ctx.source_text(source).len(), self.options())?)
     }
 
     pub fn options(&self) -> ParseOptions {
@@ -58,9 +63,14 @@ impl Input {
     }
 
     /// Parses and verifies a part of the file.
-    pub fn parse(ctx: &Context, source: SourceId, part: Range<usize>, options: ParseOptions) -> ir::Result<Body> {
-        let module = ir::parse_range(ctx, source, part, options)?;
-        ir::verify(ctx, &module).map(|()| module)
+    pub fn parse(
+        &self,
+        ctx: &Context,
+        source: SourceId,
+        part: Range<usize>,
+        options: ParseOptions,
+    ) -> ir::Result<Body> {
+        older::read(ctx, source, part, options, if self.upgrade { Syntax::Older } else { Syntax::Today })
     }
 }
 

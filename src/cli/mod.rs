@@ -13,6 +13,7 @@ mod output;
 mod printing;
 mod run;
 mod translate;
+mod upgrade;
 mod watch;
 
 use std::process::ExitCode;
@@ -40,6 +41,8 @@ enum Command {
     /// Compile ahead of time: to an executable, or to a library and a header for C
     #[cfg(feature = "build")]
     Build(build::Build),
+    /// Rewrite older MLIR text as text that MLIR 22 accepts
+    Upgrade(upgrade::Upgrade),
     /// Print a script that completes flags and passes in a shell
     Completions(completions::Completions),
 }
@@ -90,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
         Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
         Command::Completions(command) => command.execute(&registry).map(|()| ExitCode::SUCCESS),
+        Command::Upgrade(command) => command.execute(&mut ctx).map(|()| ExitCode::SUCCESS),
         Command::Run(command) => command.execute(&mut ctx, &registry),
         #[cfg(feature = "build")]
         Command::Build(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use clap::Args;
 use terrace::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
+use terrace::older::{self, Syntax};
 use terrace::passes::{Pipeline, Registry, require_lowered};
 
 use super::arguments::PassFlag;
@@ -90,7 +91,7 @@ impl Opt {
         let mut options = self.input.options();
         options.keep_names = self.keep_names;
         let mut module =
-            watch.measures.time(Stage::Parser, || Input::parse(ctx, source, case.text.clone(), options))?;
+            watch.measures.time(Stage::Parser, || self.input.parse(ctx, source, case.text.clone(), options))?;
         if self.verify_roundtrip {
             verify_roundtrip(ctx, &module, options)?;
         }
@@ -129,7 +130,7 @@ fn verify_roundtrip(ctx: &Context, module: &Body, options: ParseOptions) -> ir::
     let whole = PrintOptions::default().generic(true);
     for (form, is_generic) in [("custom", false), ("generic", true)] {
         let source = fresh.add_source("<printed>", ir::print(ctx, module, whole.generic(is_generic)));
-        let problem = match Input::parse(&fresh, source, 0..fresh.source_text(source).len(), options) {
+        let problem = match older::read(&fresh, source, 0..fresh.source_text(source).len(), options, Syntax::Today) {
             Ok(again) if ir::print(&fresh, &again, whole) == ir::print(ctx, module, whole) => continue,
             Ok(_) => "reads back as something else".to_owned(),
             Err(error) => format!("cannot be read back: {error}"),

@@ -70,7 +70,7 @@ impl Translate {
     }
 
     fn export(&self, ctx: &Context, registry: &Registry, source: SourceId, case: &mut Case<'_>) -> ir::Result<()> {
-        let module = Input::parse(ctx, source, case.text.clone(), self.input.options())?;
+        let module = self.input.parse(ctx, source, case.text.clone(), self.input.options())?;
         require_lowered(ctx, registry, &module)?;
         let mut options = ExportOptions::default();
         options.debug_locations = self.debug_locations;

@@ -7,6 +7,7 @@ mod extension;
 mod limits;
 #[cfg(feature = "build")]
 mod native_builds;
+mod older;
 mod tasks;
 mod threads;
 mod tool;

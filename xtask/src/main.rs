@@ -10,7 +10,8 @@ use clap::Parser;
 use shell::{cargo, run};
 
 /// The crates that the browser build needs, which must stay free of I/O and of anything native.
-const PORTABLE_CRATES: [&str; 4] = ["terrace-ir", "terrace-dialects", "terrace-dialect-llvm", "terrace-passes"];
+const PORTABLE_CRATES: [&str; 5] =
+    ["terrace-ir", "terrace-upgrade", "terrace-dialects", "terrace-dialect-llvm", "terrace-passes"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
