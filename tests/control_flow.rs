@@ -1,11 +1,11 @@
-//! Canonicalising random control flow does not change what it computes.
+//! Optimising random control flow does not change what it computes.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use terrace::passes::{Pipeline, Registry};
 use terrace::{Program, Returned, RunOptions};
 
-/// The random ops take the place of the comment.
+/// It calls the last of the random functions.
 const FRAME: &str = "
 func.func @note(%state: memref<index>, %x: index) {
   %factor = arith.constant 1000003 : index
@@ -31,25 +31,34 @@ func.func @burn(%fuel: memref<index>) -> i1 {
 func.func @main() -> i64 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %c2 = arith.constant 2 : index
   %c8 = arith.constant 8 : index
-  %true = arith.constant true
-  %false = arith.constant false
   %state = memref.alloca() : memref<index>
   %fuel = memref.alloca() : memref<index>
   memref.store %c1, %state[] : memref<index>
   memref.store %c0, %fuel[] : memref<index>
   scf.for %x = %c0 to %c8 step %c1 {
-    %small = arith.shrui %x, %c1 : index
-    %flag = arith.index_cast %small : index to i32
-    %odd = arith.index_cast %x : index to i1
-    %big = arith.cmpi sgt, %x, %c2 : index
-    // BODY
+    func.call @f2(%state, %fuel, %x, %c1) : (memref<index>, memref<index>, index, index) -> index
   }
   %hash = memref.load %state[] : memref<index>
   %result = arith.index_cast %hash : index to i64
   return %result : i64
 }";
+
+/// What each random function starts with, after its name.
+const PROLOGUE: &str = "(%state: memref<index>, %fuel: memref<index>, %x: index, %y: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %true = arith.constant true
+  %false = arith.constant false
+  %c7 = arith.constant 7 : index
+  %low = arith.andi %x, %c7 : index
+  %small = arith.shrui %low, %c1 : index
+  %flag = arith.index_cast %small : index to i32
+  %odd = arith.index_cast %x : index to i1
+  %big = arith.cmpi sgt, %x, %c2 : index
+  %cell = memref.alloca() : memref<index>
+  memref.store %y, %cell[] : memref<index>";
 
 /// The values that can be used at some place.
 #[derive(Clone)]
@@ -63,6 +72,8 @@ struct Writer {
     tape: Vec<u8>,
     text: String,
     names: usize,
+    /// How many functions are complete, and so can be called.
+    functions: usize,
 }
 
 fn types(count: usize) -> String {
@@ -116,7 +127,7 @@ impl Writer {
             let ([x, y], c) = ([0; 2].map(|_| self.pick(&scope.ints)), self.pick(&scope.bools));
             match self.below(if depth == 0 { 4 } else { 10 }) {
                 0 => self.line(format!("func.call @note(%state, {x}) : (memref<index>, index) -> ()")),
-                1 => scope.ints.extend(self.define(1, format!("arith.addi {x}, {y} : index"))),
+                1 => scope.ints.extend(self.compute(&x, &y)),
                 2 => scope.bools.extend(self.define(1, format!("arith.cmpi slt, {x}, {y} : index"))),
                 3 => scope.bools.extend(self.define(1, format!("arith.xori {c}, %true : i1"))),
                 kind => {
@@ -126,6 +137,27 @@ impl Writer {
             }
         }
         scope
+    }
+
+    fn compute(&mut self, x: &str, y: &str) -> Vec<String> {
+        let op = match self.below(6) {
+            1 => "memref.load %cell[] : memref<index>".to_owned(),
+            2 => return self.define(0, format!("memref.store {x}, %cell[] : memref<index>")),
+            3 if self.functions > 0 => {
+                let ty = "(memref<index>, memref<index>, index, index) -> index";
+                format!("func.call @f{}(%state, %fuel, {x}, {y}) : {ty}", self.below(self.functions))
+            }
+            // The division would trap just when the loop does not run.
+            4 => format!(
+                "scf.for %i = %c0 to %small step %c1 iter_args(%sum = {y}) -> index {{
+                   %part = arith.divui {x}, %small : index
+                   %next = arith.addi %sum, %part : index
+                   scf.yield %next : index
+                 }}"
+            ),
+            _ => format!("arith.addi {x}, {y} : index"),
+        };
+        self.define(1, op)
     }
 
     /// The rest of a region that yields `count` values.
@@ -210,16 +242,36 @@ impl Writer {
 /// A program that runs the tape's ops on several inputs, and returns a hash of all that they note.
 fn program(tape: Vec<u8>) -> String {
     let names = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
-    let scope =
-        Scope { ints: names(&["%c0", "%c1", "%small", "%x"]), bools: names(&["%true", "%false", "%odd", "%big"]) };
-    let mut writer = Writer { tape, text: String::new(), names: 0 };
-    for kind in [9, 4, 7, 6, 9] {
-        for result in writer.structured(kind, &scope, 2) {
-            writer.line(format!("func.call @note(%state, {result}) : (memref<index>, index) -> ()"));
+    let mut writer = Writer { tape, text: FRAME.to_owned(), names: 0, functions: 0 };
+    for (kinds, depth) in [(&[4][..], 0), (&[9, 6], 1), (&[9, 4, 7, 6, 9], 2)] {
+        let ints = names(&["%c0", "%c1", "%small", "%y", "%x"]);
+        let mut scope = Scope { ints, bools: names(&["%true", "%false", "%odd", "%big"]) };
+        writer.line(format!("\nfunc.func private @f{}{PROLOGUE}", writer.functions));
+        for &kind in kinds {
+            for result in writer.structured(kind, &scope, depth) {
+                writer.line(format!("func.call @note(%state, {result}) : (memref<index>, index) -> ()"));
+                scope.ints.push(result);
+            }
         }
+        let result = writer.pick(&scope.ints);
+        writer.line(format!("return {result} : index\n}}"));
+        writer.functions += 1;
     }
-    FRAME.replace("// BODY", &writer.text)
+    writer.text
 }
+
+const OPTIMISATIONS: &[&str] = &[
+    "canonicalize",
+    "convert-scf-to-cf",
+    "cse",
+    "inline",
+    "inline{default-pipeline=}",
+    "inline-small-functions",
+    "loop-invariant-code-motion",
+    "mem2reg",
+    "sccp",
+    "symbol-dce",
+];
 
 fn run(text: &str, passes: &str) -> Result<Returned, String> {
     let (ctx, registry, mut options) = (terrace::context(), Registry::new(), RunOptions::default());
@@ -233,7 +285,7 @@ fn run(text: &str, passes: &str) -> Result<Returned, String> {
     };
     let program = terrace::parse(&ctx, "random.mlir", text).and_then(compile);
     #[allow(unsafe_code)]
-    // SAFETY: the program writes only to its own two cells.
+    // SAFETY: the program writes only to its own cells.
     program.and_then(|program| unsafe { program.run(&ctx) }).map_err(|error| error.render(&ctx))
 }
 
@@ -245,6 +297,18 @@ proptest! {
         let text = program(tape);
         let expected = run(&text, "convert-scf-to-cf").map_err(TestCaseError::fail)?;
         for passes in ["canonicalize", "convert-scf-to-cf,canonicalize{region-simplify=aggressive}"] {
+            prop_assert_eq!(run(&text, passes), Ok(expected), "after {}:\n{}", passes, text);
+        }
+    }
+
+    #[test]
+    fn optimisations_in_any_order_compute_the_same(
+        tape in prop::collection::vec(any::<u8>(), 0..1500),
+        order in prop::collection::vec(prop::sample::select(OPTIMISATIONS), 2..8),
+    ) {
+        let text = program(tape);
+        let expected = run(&text, "convert-scf-to-cf").map_err(TestCaseError::fail)?;
+        for passes in [&order.join(","), "loop-invariant-code-motion,sccp,convert-scf-to-cf,inline,mem2reg,sccp"] {
             prop_assert_eq!(run(&text, passes), Ok(expected), "after {}:\n{}", passes, text);
         }
     }

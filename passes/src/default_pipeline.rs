@@ -65,13 +65,16 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
     Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
+    Lowering::new("inline-small-functions", &["func.call", "llvm.call"], &[]).from_level(2),
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
+    Lowering::new("loop-invariant-code-motion", &["scf"], &[]).from_level(2),
     Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("async-func-to-async-runtime,async-to-async-runtime", ASYNC_TASKS, &["async.runtime", "cf", "arith"]),
     Lowering::new("async-runtime-ref-counting{keep-manual},async-runtime-ref-counting-opt,convert-async-to-llvm", &["async.runtime", "async.coro"], &["cf", "arith", "func"]),
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
+    Lowering::new("mem2reg", &["memref.alloca", "llvm.alloca"], &["ub"]).from_level(1),
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
 ];
 

@@ -10,8 +10,10 @@
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
 //! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `views/` lowers linalg
-//! views. `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers, and name no op.
+//! views. `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers and `analysis/` the
+//! analyses; they name no op.
 
+pub mod analysis;
 mod buffer_lifetimes;
 pub mod bufferize;
 mod builtin_passes;

@@ -8,6 +8,7 @@ mod limits;
 #[cfg(feature = "build")]
 mod native_builds;
 mod older;
+mod optimiser;
 mod tasks;
 mod threads;
 mod tool;

@@ -83,6 +83,8 @@ ops! {
 
 const CALLABLE: Callable = Callable {
     is_final: |ctx, function| function.attr(ctx, function.root(), "llvm.linkage").is_none(),
+    // It may mark a coroutine, or forbid inlining in LLVM's words.
+    allows: |ctx, function, _| function.attr(ctx, function.root(), "passthrough").is_none(),
     allows_at: |ctx, caller, site| {
         let is_one_block = site.callee.single_block(Func(site.callee.root()).body(site.callee)).is_some();
         // A scope has one block, and would free the description of an unranked result.

@@ -62,3 +62,11 @@ pub(crate) const ASKS_DIMENSION: Speculation = Speculation {
         body.constant_int(ctx, body.operand(op, 1)).is_some_and(|index| (0..rank).contains(&index))
     },
 };
+
+/// For an op that stays in bounds if the verifier has seen all its sizes and positions.
+pub(crate) const SAFE_IF_STATIC: Speculation = Speculation {
+    is_safe: |ctx, body, op| {
+        let is_static = |ty: Type| ty != Type::INDEX && (!ty.is_tensor(ctx) || ty.element_count(ctx).is_some());
+        body.operands(op).iter().all(|&operand| is_static(body.type_of(operand)))
+    },
+};

@@ -10,6 +10,7 @@ pub mod intr;
 mod layout;
 pub mod linking;
 mod ops;
+mod optimize;
 mod types;
 mod verify;
 

@@ -130,6 +130,17 @@ impl Pipeline {
         Run { observer: &(), verify_each }.steps(self, &[0], cx, body)
     }
 
+    /// Each op's name with its passes, for a pipeline in which all are nested.
+    pub(crate) fn into_nested(self) -> Result<Vec<(String, Self)>, PipelineError> {
+        let split = |step| match step {
+            Step::Nested { anchor, pipeline } => Ok((anchor, pipeline)),
+            Step::Pass { def, .. } => {
+                Err(PipelineError(format!("'{0}' needs an op to run on, as in 'func.func({0})'", def.name)))
+            }
+        };
+        self.steps.into_iter().map(split).collect()
+    }
+
     fn write_nested(&self, f: &mut fmt::Formatter<'_>, anchor: &str) -> fmt::Result {
         write!(f, "{anchor}(")?;
         for (index, step) in self.steps.iter().enumerate() {

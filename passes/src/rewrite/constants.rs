@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use terrace_ir::decl::{OpDef, Traits};
 use terrace_ir::{Attr, Block, Body, InsertPoint, Op, Type};
 
-/// Where the constants under `op` go, if that is not where those around it go.
-fn own_home(body: &Body, op: Op) -> bool {
+/// Whether the constants under `op` stay in it, and do not go where those around it go.
+pub(crate) fn has_own_constants(body: &Body, op: Op) -> bool {
     body.has_trait(op, Traits::ISOLATED) || !body.def(op).is_registered()
 }
 
@@ -34,7 +34,7 @@ fn gather_in(body: &mut Body, holder: Op, mut outer: Option<(Block, &mut Pool)>,
         let mut next_block = body.entry_block(body.regions(holder)[index]);
         let Some(entry) = next_block else { continue };
         let mut own = Pool::default();
-        let (home, pool) = match outer.as_mut().filter(|_| !own_home(body, holder)) {
+        let (home, pool) = match outer.as_mut().filter(|_| !has_own_constants(body, holder)) {
             Some((home, pool)) => (*home, &mut **pool),
             None => (entry, &mut own),
         };

@@ -5,11 +5,15 @@ mod fold;
 mod greedy;
 mod regions;
 
+pub(crate) use constants::has_own_constants;
 pub use greedy::{GreedyConfig, rewrite_greedily};
 pub use regions::RegionSimplification;
-pub(crate) use regions::{ERASE_UNREACHABLE, erase_unreachable_blocks, kept, retain_arguments};
+pub(crate) use regions::{
+    ERASE_UNREACHABLE, edit_branch, erase_unreachable_blocks, has_known_inputs, kept, retain_arguments,
+};
 use rustc_hash::FxHashMap;
 use terrace_ir::decl::{OpDef, OpType};
+use terrace_ir::interfaces::is_dead;
 use terrace_ir::{Body, Builder, Context, Op, Result};
 
 /// Gives up on a pattern that keeps firing: a driver allows this many rewrites for each op that it started with.
@@ -77,6 +81,31 @@ pub(crate) fn fold_each<T: OpType>(ctx: &Context, body: &mut Body) {
     body.walk(body.root(), &mut |op| ops.extend(body.is::<T>(op).then_some(op)));
     let mut b = Builder::new(ctx, body);
     ops.into_iter().for_each(|op| _ = fold::fold(&mut b, op));
+}
+
+/// Folds and rewrites the chosen ops, and erases those of them that are dead. All other ops stay where they are.
+pub(crate) fn rewrite_chosen(ctx: &Context, body: &mut Body, patterns: &Patterns, is_chosen: fn(&Body, Op) -> bool) {
+    let mut b = Builder::new(ctx, body);
+    let chosen =
+        |body: &Body| body.nested_ops(body.root()).into_iter().filter(|&op| is_chosen(body, op)).collect::<Vec<_>>();
+    for op in chosen(&b) {
+        for _ in 0..REWRITES_PER_OP {
+            if !(b.is_live(op) && (fold::fold(&mut b, op) || patterns.apply(&mut b, op).is_some())) {
+                break;
+            }
+        }
+    }
+    let left = chosen(&b);
+    erase_dead(ctx, &mut b, &left);
+}
+
+/// Erases those of the ops that are dead, or that only such use. They are in the order of the text.
+pub(crate) fn erase_dead(ctx: &Context, body: &mut Body, ops: &[Op]) {
+    for &op in ops.iter().rev() {
+        if is_dead(ctx, body, op) {
+            body.erase(op);
+        }
+    }
 }
 
 /// Applies the patterns once to each op of the body, in the order of the text, and to the ops that they create.

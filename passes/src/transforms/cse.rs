@@ -1,10 +1,12 @@
 //! `--cse`: replaces an op by an equivalent one that dominates it.
 
+use std::sync::Arc;
+
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 use terrace_ir::decl::{Effect, Traits};
 use terrace_ir::interfaces::{has_only_effects, is_dead};
-use terrace_ir::{Block, Body, Context, DominatorTree, Op, Region};
+use terrace_ir::{Block, Body, Context, DominatorTrees, Op, Region};
 
 use super::equivalence;
 use crate::{PassDef, pass};
@@ -39,6 +41,8 @@ struct Cse<'a> {
     log: Vec<Known>,
     merged: usize,
     erased: usize,
+    /// Erasing ops changes no tree, so these serve throughout.
+    trees: Option<Arc<DominatorTrees>>,
 }
 
 /// What an op does to memory, as far as merging is concerned.
@@ -78,7 +82,7 @@ fn merge_or_add(body: &mut Body, table: &mut HashTable<Known>, op: Op) -> Option
 
 impl<'a> Cse<'a> {
     fn new(ctx: &'a Context) -> Self {
-        Self { ctx, table: HashTable::new(), log: Vec::new(), merged: 0, erased: 0 }
+        Self { ctx, table: HashTable::new(), log: Vec::new(), merged: 0, erased: 0, trees: None }
     }
 
     fn regions(&mut self, body: &mut Body, op: Op) {
@@ -108,7 +112,8 @@ impl<'a> Cse<'a> {
         if let Some(block) = body.single_block(region) {
             return self.block(body, block);
         }
-        let tree = DominatorTree::new(body, region);
+        let trees = Arc::clone(self.trees.get_or_insert_with(|| body.analysis(self.ctx)));
+        let Some(tree) = trees.get(region) else { return };
         // The dominators of the current block, each with the length of the log before it.
         let mut open: Vec<(Block, usize)> = Vec::new();
         for block in tree.preorder() {

@@ -47,7 +47,8 @@ pub fn ceil_div(a: i64, b: i64) -> Option<i64> {
     Some(quotient + i64::from(a % b != 0 && (a < 0) == (b < 0)))
 }
 
-pub(super) fn gcd(a: u64, b: u64) -> u64 {
+/// The greatest common divisor; 0 only if both are.
+pub fn gcd(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 

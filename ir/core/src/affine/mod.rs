@@ -3,7 +3,7 @@
 mod expr;
 mod simplify;
 
-pub use expr::{AffineExpr, AffineOp, ceil_div, floor_div};
+pub use expr::{AffineExpr, AffineOp, ceil_div, floor_div, gcd};
 
 /// A function from dimensions and symbols to a list of indices.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

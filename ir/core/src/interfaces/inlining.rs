@@ -30,7 +30,7 @@ pub struct Callable {
     pub convert: Option<fn(&mut Builder<'_>, Value, Type) -> Value>,
     /// Runs just before the call, when nothing is copied yet. It may move the call, and change its operands.
     pub prepare: fn(&mut Builder<'_>, &CallSite<'_>),
-    /// Runs when the copy is in place, and its returns and the call are still there. The map leads to the copy.
+    /// Runs when the copy is in place, and its returns and the call are still there.
     pub finish: fn(&mut Builder<'_>, &CallSite<'_>, &InlinedOps<'_>),
 }
 
@@ -69,7 +69,7 @@ impl<'a> CallSite<'a> {
 
 /// The copy of a callee in its caller.
 pub struct InlinedOps<'a> {
-    /// All of its ops, at any depth.
+    /// All of its ops, at any depth. Those without regions are in the order of the text.
     pub ops: &'a [Op],
     /// Those that leave it.
     pub returns: &'a [Op],

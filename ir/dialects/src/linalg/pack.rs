@@ -16,7 +16,7 @@ ops! {
         results: { result = same(dest) },
         attrs: { outer_dims_perm?: I64Array, inner_dims_pos: I64Array, static_inner_tiles: I64Array },
         traits: [NO_EFFECTS],
-        interfaces: [DestinationStyle::SECOND_GROUP],
+        interfaces: [DestinationStyle::SECOND_GROUP, crate::shaped::SAFE_IF_STATIC],
     }
 
     /// Tiles some dimensions. The result has the indices of a tile, perhaps reordered, and then those within it.

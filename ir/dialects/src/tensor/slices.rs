@@ -33,6 +33,7 @@ ops! {
         operands: { source: TENSOR, offsets* = Type::INDEX, sizes* = Type::INDEX, strides* = Type::INDEX },
         results: { result: TENSOR },
         traits: [PURE],
+        interfaces: [crate::shaped::SAFE_IF_STATIC],
         format: " $source%MIXED_LIST(offsets, static_offsets) %MIXED_LIST(sizes, static_sizes) \
                  %MIXED_LIST(strides, static_strides)%attrs : %type(source) to %type(result)",
         fold: fold_extract,
@@ -43,6 +44,7 @@ ops! {
     InsertSlice = "tensor.insert_slice": Slicing + Insertion {
         results: { result = same(dest) },
         traits: [PURE],
+        interfaces: [crate::shaped::SAFE_IF_STATIC],
         fold: fold_insert,
         result_name: "inserted_slice",
     }

@@ -10,9 +10,12 @@ ops! {
     }
 
     /// Gives a variable's address.
-    DbgDeclare = "llvm.intr.dbg.declare": Variable { operands: { value: POINTER } }
+    DbgDeclare = "llvm.intr.dbg.declare": Variable {
+        operands: { value: POINTER },
+        interfaces: [optimize::slots::DECLARATION],
+    }
     /// Gives a variable's value from here on.
-    DbgValue = "llvm.intr.dbg.value": Variable;
+    DbgValue = "llvm.intr.dbg.value": Variable { interfaces: [optimize::slots::DESCRIPTION] }
     /// Marks where a label is.
     DbgLabel = "llvm.intr.dbg.label" { attrs: { label: DiLabel }, format: " $label%attrs" }
 }

@@ -12,8 +12,16 @@ ops! {
             noalias_scopes?: ArrayOf<AliasScope>, tbaa?: ArrayOf<TbaaTag>,
         },
     }
-    template Copying { operands: { dst: POINTER, src: POINTER }, effects: [Write(dst), Read(src)] }
-    template Filling { operands: { dst: POINTER, val = Type::I8 }, effects: [Write(dst)] }
+    template Copying {
+        operands: { dst: POINTER, src: POINTER },
+        effects: [Write(dst), Read(src)],
+        interfaces: [optimize::slots::COPY],
+    }
+    template Filling {
+        operands: { dst: POINTER, val = Type::I8 },
+        effects: [Write(dst)],
+        interfaces: [optimize::slots::FILL],
+    }
     template Length { operands: { len: SIGNLESS_INT } }
     template FixedLength { attrs: { len: IntAttr } }
 
@@ -106,14 +114,15 @@ ops! {
         interfaces: [Intrinsic::ON_FIRST],
         format: " $ptr%attrs : %type(ptr)",
     }
-    template Lifetime: OnPointer { attrs: { size?: I64Attr }, format: "{ $size,} $ptr%attrs : %type(ptr)" }
+    template Marker { interfaces: [interfaces::SlotAccess::MENTION] }
+    template Lifetime: OnPointer + Marker { attrs: { size?: I64Attr }, format: "{ $size,} $ptr%attrs : %type(ptr)" }
 
     /// A stack slot is in use from here. MLIR 16 gives its size.
     LifetimeStart = "llvm.intr.lifetime.start": Lifetime;
     /// A stack slot is no longer in use. MLIR 16 gives its size.
     LifetimeEnd = "llvm.intr.lifetime.end": Lifetime;
     /// Some memory does not change from here.
-    InvariantStart = "llvm.intr.invariant.start" {
+    InvariantStart = "llvm.intr.invariant.start": Marker {
         operands: { ptr: POINTER },
         results: { res = PointerType::opaque() },
         attrs: { size: I64Attr },
@@ -121,16 +130,16 @@ ops! {
         format: " $size, $ptr%attrs : %type(ptr)",
     }
     /// Some memory may change again.
-    InvariantEnd = "llvm.intr.invariant.end" {
+    InvariantEnd = "llvm.intr.invariant.end": Marker {
         operands: { start = PointerType::opaque(), ptr: POINTER },
         attrs: { size: I64Attr },
         interfaces: [Intrinsic::on(&[Argument(2)]).with(&["size"]).at(1)],
         format: " $start, $size, $ptr%attrs : %type(ptr)",
     }
     /// The same pointer, in a new invariant group.
-    LaunderInvariantGroup = "llvm.intr.launder.invariant.group": OnPointer { results: { res = same(ptr) } }
+    LaunderInvariantGroup = "llvm.intr.launder.invariant.group": OnPointer + Marker { results: { res = same(ptr) } }
     /// The same pointer, in no invariant group.
-    StripInvariantGroup = "llvm.intr.strip.invariant.group": OnPointer { results: { res = same(ptr) } }
+    StripInvariantGroup = "llvm.intr.strip.invariant.group": OnPointer + Marker { results: { res = same(ptr) } }
     /// Marks where an alias scope begins.
     NoAliasScopeDecl = "llvm.intr.experimental.noalias.scope.decl" {
         attrs: { scope: AliasScope },

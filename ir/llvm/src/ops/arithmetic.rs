@@ -107,10 +107,11 @@ ops! {
     Bitcast = "llvm.bitcast": Cast {
         operands: { arg: NON_AGGREGATE },
         results: { res: NON_AGGREGATE },
+        interfaces: [interfaces::SlotAccess::MENTION],
         verify: verify_bitcast,
     }
     /// The same place in another address space.
-    AddrSpaceCast = "llvm.addrspacecast": Cast + Lanewise { operands: { arg: POINTERS }, results: { res: POINTERS } }
+    AddrSpaceCast = "llvm.addrspacecast": Cast + Lanewise { operands: { arg: POINTERS }, results: { res: POINTERS }, interfaces: [interfaces::SlotAccess::MENTION] }
     /// The pointer to an address.
     IntToPtr = "llvm.inttoptr": Cast + Lanewise {
         operands: { arg: INTS },

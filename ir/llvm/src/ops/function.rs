@@ -31,7 +31,7 @@ ops! {
         },
         regions: { body },
         traits: [ISOLATED, SYMBOL, ALLOCATION_SCOPE, AFFINE_SCOPE],
-        interfaces: [interfaces::Function { signature: |ctx, body, op| Func(op).signature(ctx, body) }],
+        interfaces: [optimize::inlining::CALLABLE, interfaces::Function { signature: |ctx, body, op| Func(op).signature(ctx, body) }],
         parse: parse_func,
         print: print_func,
         verify: verify::functions::function,

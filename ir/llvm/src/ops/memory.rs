@@ -25,7 +25,7 @@ ops! {
         results: { res: POINTER },
         attrs: { elem_type?: TypeAttr, alignment?: I64Attr, inalloca: Flag },
         effects: [Allocate(res)],
-        interfaces: [interfaces::StackUse::ALWAYS],
+        interfaces: [optimize::slots::ALLOCA, interfaces::StackUse::ALWAYS],
         format: "{ inalloca$inalloca} $arraySize x %ALLOCATED(elem_type, arraySize, res, attrs)",
         verify: verify::memory::alloca,
     }
@@ -36,6 +36,7 @@ ops! {
         results: { res: POINTERS },
         attrs: { rawConstantIndices: I32Array, elem_type?: TypeAttr, noWrapFlags: GepFlags = GepFlags::NONE },
         traits: [PURE],
+        interfaces: [optimize::slots::GEP],
         format: "{ $noWrapFlags} $base[%INDICES(dynamicIndices, rawConstantIndices)]%attrs : \
                  %fn_type(base, dynamicIndices -> res){, $elem_type}",
         verify: verify::memory::gep,
@@ -47,6 +48,7 @@ ops! {
         results: { res: SIZED },
         attrs: { invariant: Flag, dereferenceable?: Dereferenceable },
         effects: [Read(addr)],
+        interfaces: [optimize::slots::LOAD],
         format: "{ volatile$volatile} $addr{ atomic{ syncscope($syncscope)} $ordering^}{ invariant$invariant}\
                  { invariant_group$invariantGroup}{ dereferenceable$dereferenceable}%attrs : %LOADED(addr, res)",
         verify: verify::memory::load,
@@ -56,6 +58,7 @@ ops! {
     Store = "llvm.store": Plain {
         operands: { value: SIZED, addr: POINTER },
         effects: [Write(addr)],
+        interfaces: [optimize::slots::STORE],
         format: "{ volatile$volatile} $value, $addr{ atomic{ syncscope($syncscope)} $ordering^}\
                  { invariant_group$invariantGroup}%attrs : %STORED(value, addr)",
         verify: verify::memory::store,

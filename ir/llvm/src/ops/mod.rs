@@ -27,5 +27,5 @@ pub(crate) mod prelude {
     pub(crate) use crate::attrs::*;
     pub(crate) use crate::types::constraints::*;
     pub(crate) use crate::types::*;
-    pub(crate) use crate::{DIALECT, verify};
+    pub(crate) use crate::{DIALECT, optimize, verify};
 }

@@ -76,7 +76,7 @@ pub(crate) fn erase_unreachable_blocks(body: &mut Body) -> bool {
 }
 
 /// Whether the block's arguments can be changed: it is no entry block, and what each branch passes to it is known.
-fn has_known_inputs(body: &Body, block: Block) -> bool {
+pub(crate) fn has_known_inputs(body: &Body, block: Block) -> bool {
     body.prev_block(block).is_some()
         && body.predecessors(block).all(|(op, _)| body.def(op).interface::<Branch>().is_some())
 }
@@ -109,14 +109,18 @@ fn edit_inputs<T>(ctx: &Context, body: &mut Body, blocks: &[(Block, T)], edit: i
     let mut seen = FxHashSet::default();
     let branches = blocks.iter().flat_map(|&(block, _)| body.predecessors(block)).map(|(op, _)| op);
     for op in branches.filter(|&op| seen.insert(op)).collect::<Vec<_>>() {
-        let (branch, operands) = (branch_of(body, op), body.operands(op));
-        let edges = body.successors(op).iter().zip((branch.successor_operands)(ctx, body, op));
-        let lists: Vec<Values> = edges
-            .map(|(target, range)| (edits.get(target), &operands[range]))
-            .map(|(how, values)| how.map_or_else(|| values.into(), |how| edit(values, how)))
-            .collect();
-        (branch.set_successor_operands)(ctx, body, op, &lists.iter().map(Values::as_slice).collect::<Vec<_>>());
+        edit_branch(ctx, body, op, |body, successor, values| {
+            edits.get(&body.successors(op)[successor]).map_or_else(|| values.into(), |how| edit(values, how))
+        });
     }
+}
+
+/// Changes what a branch passes to each successor. `edit` gets the successor's number and its old values.
+pub(crate) fn edit_branch(ctx: &Context, body: &mut Body, op: Op, edit: impl Fn(&Body, usize, &[Value]) -> Values) {
+    let (branch, operands) = (branch_of(body, op), body.operands(op));
+    let ranges = (branch.successor_operands)(ctx, body, op).into_iter().enumerate();
+    let lists: Vec<Values> = ranges.map(|(successor, range)| edit(body, successor, &operands[range])).collect();
+    (branch.set_successor_operands)(ctx, body, op, &lists.iter().map(Values::as_slice).collect::<Vec<_>>());
 }
 
 /// The items for which `keep` has a true in the same place.
