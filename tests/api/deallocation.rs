@@ -19,7 +19,7 @@ struct Counts {
 
 /// Runs the program's `@test`. `!t` is a `tensor<2xi64>`, and `!m` its memref.
 fn count(program: &str, flags: &[&str]) -> Counts {
-    let text = format!("!t = tensor<2xi64>\n!m = memref<2xi64>\n{program}\n{}", include_str!("counting_heap.mlir"));
+    let text = format!("!t = tensor<2xi64>\n!m = memref<2xi64>\n{program}\n{}", include_str!("counting_heap.mlir.in"));
     let finished = terrace(&[&["run"], flags].concat(), text);
     assert_eq!(finished.status, Some(0), "{flags:?}\n{}\n{program}", finished.stderr);
     let numbers: Vec<i64> = finished.stdout.lines().map(|line| line.parse().unwrap()).collect();
