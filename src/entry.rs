@@ -1,17 +1,12 @@
 //! A program's entry point: finding it, and checking that it can be called.
 
-use std::ffi::OsString;
-
 use terrace_dialect_llvm::{self as llvm, Func};
 use terrace_ir::interfaces::Function;
 use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail, function};
-use terrace_passes::Registry;
-use terrace_runtime as runtime;
-
-use crate::RunOptions;
 
 /// What the entry point returns, as `-entry-point-result` names it.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum EntryResult {
     Void,
@@ -35,32 +30,35 @@ impl EntryResult {
         }
     }
 
-    pub(crate) fn with_arguments(self, arguments: &[OsString]) -> runtime::EntryResult<'_> {
+    #[cfg(feature = "native")]
+    pub(crate) fn with_arguments(self, arguments: &[std::ffi::OsString]) -> terrace_runtime::EntryResult<'_> {
+        use terrace_runtime::EntryResult as Called;
         match self {
-            Self::Void => runtime::EntryResult::Void,
-            Self::I32 => runtime::EntryResult::I32,
-            Self::I64 => runtime::EntryResult::I64,
-            Self::F32 => runtime::EntryResult::F32,
-            Self::F64 => runtime::EntryResult::F64,
-            Self::Exit => runtime::EntryResult::Exit(arguments),
+            Self::Void => Called::Void,
+            Self::I32 => Called::I32,
+            Self::I64 => Called::I64,
+            Self::F32 => Called::F32,
+            Self::F64 => Called::F64,
+            Self::Exit => Called::Exit(arguments),
         }
     }
 }
 
 /// Lowers a module that is to run as a program. Returns its entry point's place, and how to call it.
+#[cfg(feature = "native")]
 pub(crate) fn lower_program(
     ctx: &Context,
-    registry: &Registry,
+    registry: &terrace_passes::Registry,
     module: &mut Body,
-    options: &RunOptions,
+    options: &crate::RunOptions,
 ) -> Result<(Loc, EntryResult)> {
     let loc = module.loc(find(ctx, module, &options.entry)?);
     crate::lower(ctx, registry, module, options.level)?;
-    Ok((loc, signature(ctx, module, &options.entry, options.entry_result)?))
+    Ok((loc, signature(ctx, module, find(ctx, module, &options.entry)?, options.entry_result)?))
 }
 
 /// The defined function of this name, in any dialect.
-fn find(ctx: &Context, module: &Body, name: &str) -> Result<Op> {
+pub(crate) fn find(ctx: &Context, module: &Body, name: &str) -> Result<Op> {
     let symbols = Symbols::new(ctx, module, module.root());
     let is_defined = |op: Op| module.def(op).interface::<Function>().is_some() && !function::is_declaration(module, op);
     match symbols.get(ctx.name(name)) {
@@ -84,8 +82,8 @@ fn find(ctx: &Context, module: &Body, name: &str) -> Result<Op> {
 }
 
 /// How to call the lowered entry point: as `asked`, or as its type says.
-fn signature(ctx: &Context, module: &Body, name: &str, asked: Option<EntryResult>) -> Result<EntryResult> {
-    let function = Func(find(ctx, module, name)?);
+pub(crate) fn signature(ctx: &Context, module: &Body, function: Op, asked: Option<EntryResult>) -> Result<EntryResult> {
+    let (function, name) = (Func(function), Func(function).sym_name(ctx, module).as_str(ctx));
     let (loc, (inputs, results)) = (module.loc(function), function.signature(ctx, module));
     let is_c_main = matches!((inputs, results), (&[Type::I32, argv], [Type::I32]) if llvm::is_pointer(ctx, argv));
     let Some(own) = EntryResult::of(results) else {

@@ -19,12 +19,18 @@
 
 #[cfg(feature = "build")]
 pub mod build;
+#[cfg(any(feature = "native", feature = "wasm"))]
 mod entry;
 pub mod older;
+#[cfg(feature = "native")]
 mod program;
+#[cfg(feature = "wasm")]
+pub mod wasm;
 
+#[cfg(any(feature = "native", feature = "wasm"))]
 pub use entry::EntryResult;
 pub use older::{Upgraded, upgrade};
+#[cfg(feature = "native")]
 pub use program::{Backend, Program, RunOptions};
 pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
@@ -33,6 +39,7 @@ pub use terrace_ir as ir;
 use terrace_ir::{Body, Context, ParseOptions, Result};
 pub use terrace_passes as passes;
 use terrace_passes::{Pipeline, Registry};
+#[cfg(feature = "native")]
 pub use terrace_runtime::{LoadError, Returned, Symbols};
 
 /// A context with all of Terrace's dialects.
@@ -53,4 +60,10 @@ pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body>
 pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
     Pipeline::lowering(ctx, registry, module, level)?.run(ctx, module)?;
     passes::require_lowered(ctx, registry, module)
+}
+
+#[cfg(feature = "wasm")]
+fn top_level(module: &Body) -> Vec<ir::Op> {
+    let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
+    blocks.flat_map(|block| module.ops(block)).collect()
 }

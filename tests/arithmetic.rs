@@ -1,5 +1,7 @@
 //! Each op must give what a Rust reference does: folded, run on vectors and run on scalars, on every back end.
 
+mod webassembly;
+
 use std::fmt::Write as _;
 use std::process::Command;
 
@@ -145,10 +147,18 @@ impl Case {
     }
 }
 
+/// In place of `run`, to run a program as WebAssembly.
+const WASM: &str = "wasm";
+
 fn terrace(arguments: &[&str], program: &str) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, program).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_terrace")).args(arguments).arg(file.path()).output().unwrap();
+    let terrace =
+        |words: &[&str]| Command::new(env!("CARGO_BIN_EXE_terrace")).args(words).arg(file.path()).output().unwrap();
+    let output = match arguments {
+        [WASM, flags @ ..] => webassembly::run(|build| terrace(&[build, flags].concat())),
+        _ => terrace(arguments),
+    };
     assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
@@ -165,8 +175,9 @@ fn check(cases: &[Case]) {
     program += "func.func @main() {\n";
     (0..cases.len()).for_each(|id| writeln!(program, "call @case{id}() : () -> ()").unwrap());
     program += "return\n}\n";
-    for backend in ["--backend=cranelift", "--backend=llvm"] {
-        let printed = terrace(&["run", "-O1", backend], &program);
+    let wasm = webassembly::is_built().then_some((WASM, "--backend=cranelift"));
+    for (command, backend) in [("run", "--backend=cranelift"), ("run", "--backend=llvm")].into_iter().chain(wasm) {
+        let printed = terrace(&[command, "-O1", backend], &program);
         assert_eq!(printed.lines().count(), 3 * cases.len());
         let ways = cases.iter().flat_map(|case| ["folded", "on a vector", "on scalars"].map(|way| (case, way)));
         for ((case, way), line) in ways.zip(printed.lines()) {
@@ -174,7 +185,7 @@ fn check(cases: &[Case]) {
                 line.trim_matches(['(', ')']).split(',').map(|number| number.trim().parse().unwrap()).collect();
             let wanted: Vec<_> = case.samples.iter().map(|sample| case.result.shown(sample[2])).collect();
             let (code, from, to) = (&case.code, case.operand.name(), case.result.name());
-            assert_eq!(found, wanted, "{code}, from {from} to {to}, {way}, {backend}: {:x?}", case.samples);
+            assert_eq!(found, wanted, "{code}, from {from} to {to}, {way}, {command} {backend}: {:x?}", case.samples);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Compiles each C program in `c/` to LLVM IR, imports it and runs it under Cranelift. It must do what its native build
 //! does.
 
+mod webassembly;
+
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -29,6 +31,13 @@ fn check(name: &str) {
         output_of(terrace().args(["translate", "--import-llvm"]).arg(&ir).arg("-o").arg(&imported));
         let run = output_of(terrace().args(["run", "--backend=cranelift", "-entry-point-result=exit"]).arg(&imported));
         assert_eq!(behaviour(run), expected, "{name}.c with {flags:?}");
+        if webassembly::is_built() {
+            let run = webassembly::run(|build| {
+                output_of(terrace().args(build).arg("-entry-point-result=exit").arg(&imported))
+            });
+            assert_eq!(String::from_utf8_lossy(&run.stderr), "", "{name}.c with {flags:?} as WebAssembly");
+            assert_eq!(behaviour(run), expected, "{name}.c with {flags:?} as WebAssembly");
+        }
     }
 }
 
@@ -41,4 +50,4 @@ macro_rules! programs {
     )*};
 }
 
-programs!(control library loops numbers structs variadic);
+programs!(control library loops numbers structs text variadic);

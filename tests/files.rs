@@ -1,5 +1,7 @@
 //! Runs the `terrace` binary on the test files in this folder. `README.md` describes their format.
 
+mod webassembly;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output, Stdio};
@@ -17,7 +19,14 @@ fn main() -> ExitCode {
         let name = path.strip_prefix(&root).unwrap().display().to_string();
         Trial::test(name, move || Ok(check_file(&path)?))
     };
-    libtest_mimic::run(&Arguments::from_args(), test_files(&root).into_iter().map(trial).collect()).exit_code()
+    let mut trials = Vec::from_iter(test_files(&root).into_iter().map(trial));
+    trials.extend(webassembly::is_built().then(|| Trial::test("www/runtime", || Ok(check_package()?))));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn check_package() -> Outcome {
+    let output = webassembly::node("runtime.test.js").output().unwrap();
+    succeeded(&output).map(drop).map_err(|why| why + &String::from_utf8_lossy(&output.stdout))
 }
 
 fn test_files(folder: &Path) -> Vec<PathBuf> {
@@ -102,6 +111,15 @@ impl Case {
                     if has_backend { &[&[]] } else { &[&["--backend=cranelift"], &["--backend=llvm"]] };
                 backends.iter().try_for_each(|backend| {
                     ["-O0", "-O2"].into_iter().try_for_each(|level| self.command(&[words, backend, &[level]].concat()))
+                })?;
+                let flags = words[1..].join(" ").replace("--backend ", "--backend=");
+                if !webassembly::is_built() || flags.contains("--backend=llvm") {
+                    return Ok(());
+                }
+                ["-O0", "-O2"].into_iter().try_for_each(|level| {
+                    let flags = Vec::from_iter(flags.split_whitespace().chain([level]));
+                    let output = webassembly::run(|build| terrace(&[build, &flags].concat(), &self.input()));
+                    self.judge(&[&["build", "--emit=wasm"], &flags[..]].concat(), &output)
                 })
             }
             _ => self.command(words),

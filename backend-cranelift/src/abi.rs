@@ -27,6 +27,16 @@ pub(crate) enum Family {
     Uniform,
     /// A machine whose variadic convention Terrace does not have.
     Other,
+    /// Several results go through memory. Variadic arguments do too, as those of x86-64 that find no register, and a
+    /// last parameter points to them.
+    Wasm,
+}
+
+impl Family {
+    /// Whether a function can read its variadic arguments, through a [`VariadicArea`].
+    pub fn has_va_list(self) -> bool {
+        matches!(self, Self::X86_64 | Self::Wasm)
+    }
 }
 
 /// The argument registers of x86-64.
@@ -51,7 +61,8 @@ pub(crate) struct Prototype {
     pub parameters: Vec<(Layout, Passing)>,
     pub result: Layout,
     pub signed_result: bool,
-    pub variadic: bool,
+    /// How many of the parameters a variadic function names.
+    pub variadic: Option<usize>,
 }
 
 pub(crate) enum Callee<'a> {
@@ -115,11 +126,13 @@ impl Prototype {
         let (ints, floats) = register_counts(&returns);
         // AArch64 returns a struct of up to four floats in as many registers.
         let float_registers = if target.family == Family::Uniform { 4 } else { 2 };
-        (ints <= 2 && floats <= float_registers).then_some(returns)
+        let fits =
+            if target.family == Family::Wasm { returns.len() <= 1 } else { ints <= 2 && floats <= float_registers };
+        fits.then_some(returns)
     }
 
     /// The signature, and whether its first parameter is a hidden pointer to the result.
-    fn signature(&self, target: &Target) -> Result<(Signature, bool), String> {
+    pub fn signature(&self, target: &Target) -> Result<(Signature, bool), String> {
         let mut signature = Signature::new(target.call_conv);
         let result_pointer = AbiParam::special(types::I64, ArgumentPurpose::StructReturn);
         match self.result_in_registers(target) {
@@ -127,8 +140,12 @@ impl Prototype {
             None => signature.params.push(result_pointer),
         }
         let hidden = !signature.params.is_empty();
-        for (leaves, passing) in &self.parameters {
+        let spilled = self.first_spilled(target);
+        for (leaves, passing) in self.parameters.iter().take(spilled.unwrap_or(usize::MAX)) {
             match *passing {
+                Passing::ByValue(_) if target.family == Family::Wasm => {
+                    signature.params.push(AbiParam::new(types::I64))
+                }
                 Passing::ByValue(_) if target.family != Family::X86_64 => {
                     return Err("passes a 'byval' argument, which the Cranelift back end does only on x86-64".into());
                 }
@@ -145,7 +162,45 @@ impl Prototype {
                 }
             }
         }
+        signature.params.extend(spilled.map(|_| AbiParam::new(types::I64)));
         Ok((signature, hidden))
+    }
+
+    /// The first of the parameters that the caller lays out in memory.
+    fn first_spilled(&self, target: &Target) -> Option<usize> {
+        self.variadic.filter(|_| target.family == Family::Wasm)
+    }
+
+    /// Lays out the arguments from `first` on, and returns their address.
+    fn spill(&self, emitter: &Emitter<'_>, first: usize, arguments: &[&[Legal]]) -> Value {
+        let (mut pieces, mut end) = (Vec::new(), 0u32);
+        for (&leaves, &(_, passing)) in arguments.iter().zip(&self.parameters).skip(first) {
+            for &leaf in leaves {
+                let (bytes, alignment) = match passing {
+                    Passing::ByValue(bytes) => (bytes, 8),
+                    _ => (leaf.shape.bytes(), if leaf.shape.bytes() > 8 { 16 } else { 8 }),
+                };
+                let start = end.next_multiple_of(alignment);
+                pieces.push((start, leaf, passing));
+                end = start + bytes.next_multiple_of(8);
+            }
+        }
+        let area = emitter.stack_slot(end, 16);
+        for (start, leaf, passing) in pieces {
+            match passing {
+                Passing::ByValue(bytes) => {
+                    let length = emitter.int(Shape::I64, bytes.into());
+                    emitter.copy_bytes(emitter.offset(area, start.into()), emitter.register(leaf), length);
+                }
+                Passing::Direct { signed }
+                    if leaf.shape.is_int() && leaf.shape.lanes == 1 && leaf.shape.bits() < 64 =>
+                {
+                    emitter.store(emitter.resize(leaf, 64, signed), area, start as i32);
+                }
+                _ => emitter.store(leaf, area, start as i32),
+            }
+        }
+        area
     }
 
     /// Emits a call. `arguments` has the leaves of each parameter.
@@ -160,10 +215,11 @@ impl Prototype {
         let result_bytes = self.result.last().map_or(0, |&(offset, shape)| offset as u32 + shape.bytes());
         let result_pointer = hidden.then(|| emitter.scratch(result_bytes));
         let mut registers = Vec::from_iter(result_pointer);
-        for (&leaves, &(_, passing)) in arguments.iter().zip(&self.parameters) {
+        let spilled = self.first_spilled(target);
+        for (&leaves, &(_, passing)) in arguments.iter().zip(&self.parameters).take(spilled.unwrap_or(usize::MAX)) {
             match passing {
-                // Cranelift copies whole words, which could read past the end.
-                Passing::ByValue(bytes) if bytes == 0 || bytes % 8 != 0 => {
+                // Cranelift copies whole words, which could read past the end. WebAssembly copies nothing.
+                Passing::ByValue(bytes) if bytes == 0 || bytes % 8 != 0 || target.family == Family::Wasm => {
                     let padded = emitter.stack_slot(bytes.max(1).next_multiple_of(8), 8);
                     emitter.copy_bytes(padded, emitter.register(leaves[0]), emitter.int(Shape::I64, bytes.into()));
                     registers.push(padded);
@@ -171,13 +227,14 @@ impl Prototype {
                 _ => leaves.iter().for_each(|&leaf| encode(emitter, leaf, &mut registers)),
             }
         }
-        if self.variadic {
+        registers.extend(spilled.map(|first| self.spill(emitter, first, arguments)));
+        if self.variadic.is_some() {
             match target.family {
                 Family::X86_64 if register_counts(&signature.params).1 > 0 => {
                     carry_callee(emitter, &callee, &mut signature, &mut registers)?;
                     callee = Callee::Named { name: "terrace_call_variadic", local: false };
                 }
-                Family::X86_64 | Family::Uniform => {}
+                Family::X86_64 | Family::Uniform | Family::Wasm => {}
                 Family::Other => {
                     return Err(
                         "calls a variadic function, which the Cranelift back end cannot do on this machine".into()
@@ -206,7 +263,7 @@ impl Prototype {
     pub fn receive(&self, emitter: &Emitter<'_>, target: &Target, entry: Block) -> Result<Received, String> {
         let (mut signature, hidden) = self.signature(target)?;
         let named = signature.params.clone();
-        if self.variadic && target.family == Family::X86_64 {
+        if self.variadic.is_some() && target.family == Family::X86_64 {
             let (ints, floats) = register_counts(&named);
             signature.params.extend((ints..INT_REGISTERS).map(|_| AbiParam::new(types::I64)));
             signature.params.extend((floats..FLOAT_REGISTERS).map(|_| AbiParam::new(types::F64X2)));
@@ -221,8 +278,11 @@ impl Prototype {
         let mut registers = registers.into_iter();
         let result_pointer = if hidden { registers.next() } else { None };
         let arguments = self.parameters.iter().map(|(leaves, _)| decode(emitter, leaves, &mut registers)).collect();
-        let variadic =
-            (self.variadic && target.family == Family::X86_64).then(|| VariadicArea::save(emitter, &named, registers));
+        let variadic = self.variadic.and_then(|_| match target.family {
+            Family::X86_64 => Some(VariadicArea::save(emitter, &named, registers)),
+            Family::Wasm => registers.next().map(|spilled| VariadicArea::spilled(emitter, spilled)),
+            Family::Uniform | Family::Other => None,
+        });
         Ok(Received { arguments, result_pointer, variadic })
     }
 
@@ -292,6 +352,12 @@ impl VariadicArea {
         let frame = emitter.builder().ins().get_frame_pointer(types::I64);
         let [next_int, next_float] = [next_int, next_float].map(|offset| emitter.iconst(types::I32, offset as u64));
         Self([next_int, next_float, emitter.offset(frame, 16 + i64::from(on_stack)), area])
+    }
+
+    /// A list whose registers are all used up.
+    fn spilled(emitter: &Emitter<'_>, arguments: Value) -> Self {
+        let [ints, floats] = [Self::FLOATS_START, Self::END].map(|end| emitter.iconst(types::I32, end as u64));
+        Self([ints, floats, arguments, arguments])
     }
 
     pub fn start(self, emitter: &Emitter<'_>, list: Value) {

@@ -8,10 +8,11 @@
 //! | `translate` | The LLVM dialect's functions and globals, through those two |
 //! | `optimize` | Inlining, control flow and addresses, around Cranelift's mid-end |
 //! | `program` | Drives the above over a module, on threads. Every output starts from its result |
+//! | `wasm` | The output for WebAssembly |
 //! | `machine` | Machine code for a function. Only it and the two below know an ISA or the host |
 //! | `jit`, `object` | Place that code in this process, or in an object file |
 
-// Every output so far needs `jit`, so without it nothing calls the rest.
+// Some of what the outputs share serves only the native ones.
 #![cfg_attr(not(feature = "jit"), allow(dead_code))]
 
 mod abi;
@@ -28,9 +29,13 @@ mod object;
 mod optimize;
 mod program;
 mod translate;
+#[cfg(feature = "wasm")]
+mod wasm;
 
 #[cfg(feature = "jit")]
 pub use jit::Jit;
 #[cfg(feature = "object")]
 pub use object::{clif_text, compile_object};
 pub use program::Options;
+#[cfg(feature = "wasm")]
+pub use wasm::compile_wasm;

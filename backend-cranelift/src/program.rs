@@ -39,6 +39,9 @@ pub(crate) struct Import {
     pub first_use: Loc,
     /// Whether it is null when nothing defines it.
     pub weak: bool,
+    /// A function's, as the module declares it.
+    #[cfg(feature = "wasm")]
+    pub signature: Option<cranelift_codegen::ir::Signature>,
 }
 
 /// A module's definitions, in its own order. `F` is what the output has made of a function.
@@ -86,7 +89,13 @@ impl<F: Send> Program<F> {
         let (used, undefined) = reach(&roots, &bodies, &|name| module.location(name));
         let imports = undefined
             .into_iter()
-            .map(|(name, first_use)| Import { weak: module.is_weak(&name), name, first_use })
+            .map(|(name, first_use)| Import {
+                #[cfg(feature = "wasm")]
+                signature: module.signature_of(&name),
+                weak: module.is_weak(&name),
+                name,
+                first_use,
+            })
             .collect();
         let kept = translated.into_iter().filter(|(name, _)| used.contains(*name));
         let mut definitions = kept.map(|(name, result)| Ok((name.into(), result?))).collect::<Result<Definitions>>()?;

@@ -4,24 +4,33 @@
 //! - `format` turns numbers and memrefs into text, with no I/O.
 //! - `tasks` is the async runtime.
 //! - `host` is everything that needs the operating system: streams, faults, threads and libraries.
+//!   On wasm32, `wasm_host` takes its place, and adds the usual parts of libc.
 //! - `standalone` is what a built program links to.
 
 // This crate is the boundary with compiled code, which speaks in raw pointers.
 #![allow(unsafe_code)]
 
+#[macro_use]
 mod builtins;
+#[cfg(not(target_family = "wasm"))]
 mod entry;
 mod fault;
 mod format;
+#[cfg_attr(target_family = "wasm", path = "wasm_host/mod.rs")]
 mod host;
 mod memref;
+#[cfg(not(target_family = "wasm"))]
 mod standalone;
 mod tasks;
 
+#[cfg(not(target_family = "wasm"))]
 pub use entry::{EntryResult, Returned, call_entry, run_program};
 pub use fault::{Fault, FaultLocation};
+#[cfg(not(target_family = "wasm"))]
 pub use host::guard::guard;
+#[cfg(not(target_family = "wasm"))]
 pub use host::libraries::{LoadError, Provider, Symbols};
+#[cfg(not(target_family = "wasm"))]
 pub use standalone::describe_program;
 
 /// This crate as a static library, for the machine that it was built for.

@@ -4,11 +4,12 @@ use terrace_dialect_llvm::Func;
 use terrace_dialect_llvm::linking::{Origin, export_of};
 use terrace_dialects::func;
 use terrace_ir::function::is_declaration;
-use terrace_ir::{Attr, Body, Builder, Context, Op, Result, SymbolTable, ValueMap, symbol_name};
+use terrace_ir::{Attr, Body, Builder, Context, Result, SymbolTable, ValueMap, symbol_name};
 use terrace_passes::Registry;
 use terrace_runtime::{Provider, Symbols};
 
 use super::{Options, c_abi, unlocated};
+pub(super) use crate::top_level;
 
 pub(super) const C_INTERFACE_PREFIX: &str = "_mlir_ciface_";
 
@@ -45,11 +46,6 @@ llvm.func weak hidden @terrace_fault(%message: !llvm.ptr, %file: !llvm.ptr, %lin
   llvm.call @_exit(%status) : (i32) -> ()
   llvm.unreachable
 }"#;
-
-pub(super) fn top_level(module: &Body) -> Vec<Op> {
-    let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
-    blocks.flat_map(|block| module.ops(block)).collect()
-}
 
 /// Where a library's imports come from. It shares its process with C code, and so uses C's own `malloc` and `exit`.
 pub(super) fn origin(symbols: &Symbols, name: &str) -> Origin {

@@ -27,7 +27,7 @@ use terrace_passes::Registry;
 use terrace_runtime::{self as runtime, Provider};
 
 pub use self::target::Target;
-use crate::{Backend, RunOptions, entry};
+use crate::{Backend, RunOptions, entry, wasm};
 
 /// What to make of a module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
@@ -48,6 +48,8 @@ pub enum Emit {
     Llvm,
     /// The object's optimised Cranelift IR
     Clif,
+    /// A WebAssembly module with the public functions, for the npm package to load
+    Wasm,
 }
 
 impl Emit {
@@ -74,11 +76,23 @@ pub struct Options {
     pub target: Option<Target>,
     /// A processor whose features the code may use, or `native`. With None, it runs on any of the target's.
     pub cpu: Option<String>,
+    /// Whether a WebAssembly module exports the entry point alone.
+    pub only_entry: bool,
 }
 
 impl Options {
     /// Checks that the options go together. [`build`] does this too.
     pub fn check(&self) -> Result<(), String> {
+        if self.emit == Emit::Wasm {
+            let native = [
+                (self.target.is_some(), "--target"),
+                (self.cpu.is_some(), "--cpu"),
+                (self.program.backend == Backend::Llvm, "--backend llvm"),
+                (self.program.symbols.library_paths().next().is_some(), "-shared-libs"),
+            ];
+            let given = native.into_iter().find(|&(is_given, _)| is_given);
+            return given.map_or(Ok(()), |(_, flag)| Err(format!("'{flag}' is for native code, not '--emit wasm'")));
+        }
         let Some(target) = self.target.filter(|&target| Some(target) != Target::HOST) else {
             return self.target().map(drop);
         };
@@ -124,15 +138,20 @@ pub fn build(ctx: &Context, registry: &Registry, module: Body, options: &Options
         options.compile(ctx, &lower(module)?, &options.plan(None, &origin)?)
     };
     // A text leaves the runtime's functions as plain declarations.
-    let text_plan = options.plan(None, &|_| Origin::Linker)?;
+    let text_plan = || options.plan(None, &|_| Origin::Linker);
     match options.emit {
         Emit::Exe => executable(ctx, registry, module, options),
         Emit::Obj => Ok(object(module)?.bytes),
         Emit::Shared => link::shared_library(object(module)?, symbols).map_err(unlocated),
         Emit::Header => header::write(ctx, registry, module, options).map(String::into_bytes),
         Emit::Runtime => Ok(runtime_library().into()),
-        Emit::Llvm => llvm_text::object_text(ctx, &lower(module)?, &text_plan).map(String::into_bytes),
-        Emit::Clif => cranelift::clif_text(ctx, &lower(module)?, &text_plan).map(String::into_bytes),
+        Emit::Llvm => llvm_text::object_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),
+        Emit::Clif => cranelift::clif_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),
+        Emit::Wasm => {
+            let RunOptions { level, entry_result, ref entry, .. } = options.program;
+            let entry = options.only_entry.then(|| entry.clone());
+            wasm::build(ctx, registry, module, &wasm::Options { level, entry, entry_result })
+        }
     }
 }
 

@@ -41,8 +41,10 @@ impl Build {
         if self.emit == Emit::Runtime {
             return self.output.write_bytes(runtime_library(), false);
         }
+        options.only_entry = self.compile.entry.is_some();
         let module;
         (module, options.program) = self.compile.load(ctx, registry)?;
+        options.check().map_err(Failure::Usage)?;
         self.output.write_bytes(&build(ctx, registry, module, &options)?, self.emit.is_linked())
     }
 }

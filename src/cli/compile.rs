@@ -17,9 +17,9 @@ pub struct Compile {
     #[command(flatten)]
     input: Input,
 
-    /// The function to run
-    #[arg(short, value_name = "NAME", default_value = "main")]
-    entry: String,
+    /// The function to run; by default, main
+    #[arg(short, value_name = "NAME")]
+    pub entry: Option<String>,
 
     /// What that function returns; by default, what its type says
     #[arg(long, value_name = "TYPE")]
@@ -59,7 +59,7 @@ impl Compile {
         }
         let mut options = RunOptions::default();
         (options.backend, options.level) = (self.backend, self.level);
-        (options.entry, options.entry_result) = (self.entry, self.entry_point_result);
+        (options.entry, options.entry_result) = (self.entry.unwrap_or(options.entry), self.entry_point_result);
         for library in &self.shared_libs {
             // SAFETY: the user has named this library as part of their program.
             unsafe { options.symbols.load(library) }.map_err(|error| Failure::Error(error.to_string()))?;

@@ -66,6 +66,7 @@ pub fn check() -> Result<()> {
 fn unpack_packages(repository: &Path, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let (mut package, target) = (cargo(), repository.join("target"));
     package.current_dir(repository).args(["package", "--workspace", "--no-verify", "--exclude", "xtask"]);
+    package.args(["--exclude", "terrace-wasm-runtime"]);
     run(package.arg("--target-dir").arg(&target))?;
     let mut packages = Vec::new();
     for entry in target.join("package").read_dir()? {

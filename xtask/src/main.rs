@@ -4,14 +4,23 @@ mod bench;
 mod install;
 mod shell;
 mod tools;
+mod www;
 
 use anyhow::Result;
 use clap::Parser;
 use shell::{cargo, run};
 
 /// The crates that the browser build needs, which must stay free of I/O and of anything native.
-const PORTABLE_CRATES: [&str; 5] =
-    ["terrace-ir", "terrace-upgrade", "terrace-dialects", "terrace-dialect-llvm", "terrace-passes"];
+const PORTABLE_CRATES: [&str; 8] = [
+    "terrace-ir",
+    "terrace-dialects",
+    "terrace-dialect-llvm",
+    "terrace-upgrade",
+    "terrace-passes",
+    "terrace-backend-llvm-text",
+    "terrace-backend-cranelift",
+    "terrace",
+];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -21,12 +30,14 @@ enum Task {
         /// Run only the tests whose names hold this text
         filter: Option<String>,
     },
-    /// Check the formatting, run clippy and build the API documentation
+    /// Check the formatting, run clippy, tsc and ESLint, and build the API documentation
     Lint,
-    /// Build the IR and the passes for wasm32
+    /// Check that the compiler builds for wasm32
     Wasm,
     /// Install the last commit from a git URL and from its packages, and try it without clang. It takes minutes
     Install,
+    /// Build the npm package into www/pkg
+    Www,
     /// Time Terrace beside MLIR 22
     Bench(bench::Bench),
 }
@@ -36,10 +47,13 @@ fn main() -> Result<()> {
         Task::Test { filter } => {
             tools::ensure_clang()?;
             tools::ensure_native_tools()?;
-            run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(filter))
+            www::build()?;
+            let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
+            run(cargo().args(tests).args(filter).env("TERRACE_PACKAGE", www::package()))
         }
         Task::Lint => {
             run(cargo().args(["fmt", "--all", "--check"]))?;
+            www::lint()?;
             run(cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))?;
             run(cargo()
                 .args(["doc", "--workspace", "--no-deps", "--lib", "--locked"])
@@ -48,9 +62,11 @@ fn main() -> Result<()> {
         Task::Wasm => {
             let packages = PORTABLE_CRATES.into_iter().flat_map(|name| ["--package", name]);
             run(tools::cargo_with_wasm_target()?
-                .args(["build", "--locked", "--target", tools::WASM_TARGET])
+                .args(["check", "--locked", "--target", tools::WASM_TARGET])
+                .args(["--no-default-features", "--features", "terrace/wasm"])
                 .args(packages))
         }
+        Task::Www => www::build(),
         Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{cargo, is_installed, output_of, root, run, target_dir};
 
@@ -95,4 +95,19 @@ pub fn cargo_with_wasm_target() -> Result<Command> {
         .env("RUSTC", prefix.join("bin/rustc"))
         .env("CARGO_TARGET_DIR", target_dir().join("wasm"));
     Ok(command)
+}
+
+/// The npm package is built and tested with Node.
+pub fn ensure_node() -> Result<()> {
+    let is_recent = || {
+        let version = output_of(Command::new("node").arg("--version"));
+        let major = version.and_then(|version| version.strip_prefix('v')?.split('.').next()?.parse::<u32>().ok());
+        major.is_some_and(|major| major >= 20) && is_installed("npm")
+    };
+    if !is_recent() {
+        update_packages("Node 20 or newer, and npm")?;
+        apt_get(&["install", "nodejs", "npm"])?;
+        ensure!(is_recent(), "apt-get offers no Node 20 or newer; install one and put it on PATH");
+    }
+    Ok(())
 }

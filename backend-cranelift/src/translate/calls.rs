@@ -7,19 +7,30 @@ use terrace_ir::{Attr, Body, Type};
 use super::Module;
 use super::function::{Leaves, Site, Translator};
 use super::types::Refusal;
-use crate::abi::{Callee, Passing, Prototype};
+use crate::abi::{Callee, Family, Passing, Prototype};
 use crate::data::Address;
 use crate::legalize::{IntOp, Legal, Shape};
 
 /// At their second return, the registers and spill slots that Cranelift counts on would hold other values.
 const RETURN_TWICE: [&str; 6] = ["setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "vfork", "getcontext"];
 
+/// C's variadic printers and how many parameters they name. Programs declare them in other ways too, which a machine
+/// with argument registers forgives.
+const PRINTERS: [(&str, usize); 4] = [("printf", 1), ("fprintf", 2), ("sprintf", 2), ("snprintf", 3)];
+
 impl Module<'_> {
     pub(super) fn prototype_of(&self, body: &Body, func: llvm::Func) -> Result<Prototype, Refusal> {
         let (inputs, results) = func.signature(self.ctx, body);
         let attribute =
             |list: &str, index, name: &str| dictionary_at(self.ctx, body, func.0, list, index)?.entry(self.ctx, name);
-        self.prototype(inputs, results, func.function_type(self.ctx, body).is_variadic(self.ctx), &attribute)
+        let named = func.function_type(self.ctx, body).is_variadic(self.ctx).then_some(inputs.len());
+        self.prototype(inputs, results, named, &attribute)
+    }
+
+    #[cfg(feature = "wasm")]
+    pub fn signature_of(&self, name: &str) -> Option<cranelift_codegen::ir::Signature> {
+        let (body, root) = self.body.open(*self.by_name.get(name)?);
+        Some(self.prototype_of(body, body.cast(root)?).ok()?.signature(&self.target).ok()?.0)
     }
 
     /// `attribute` finds an entry of `arg_attrs` or `res_attrs` by its index and name.
@@ -27,7 +38,7 @@ impl Module<'_> {
         &self,
         inputs: &[Type],
         results: &[Type],
-        variadic: bool,
+        variadic: Option<usize>,
         attribute: &dyn Fn(&str, usize, &str) -> Option<Attr>,
     ) -> Result<Prototype, Refusal> {
         let parameters = inputs.iter().enumerate().map(|(index, &ty)| {
@@ -98,8 +109,15 @@ impl Translator<'_> {
         };
         let func = declared.and_then(|op| module.body.cast::<llvm::Func>(op));
         let callee_type = call.var_callee_type(ctx, body).or(func.map(|func| func.function_type(ctx, module.body)));
-        let prototype =
-            module.prototype(&inputs, &results, callee_type.is_some_and(|ty| ty.is_variadic(ctx)), &attribute)?;
+        let named = callee_type.filter(|ty| ty.is_variadic(ctx)).map(|ty| ty.params(ctx).len());
+        let printer = PRINTERS
+            .iter()
+            .find(|(name, _)| matches!(callee, Callee::Named { name: called, local: false } if called == *name));
+        let named = printer
+            .filter(|_| module.target.family == Family::Wasm)
+            .map(|&(_, named)| named.min(inputs.len()))
+            .or(named);
+        let prototype = module.prototype(&inputs, &results, named, &attribute)?;
         let arguments: Vec<&[Legal]> = arguments.iter().map(|&argument| self.leaves(argument)).collect();
         Ok(prototype.call(e, &module.target, callee, &arguments)?.into())
     }

@@ -10,7 +10,7 @@ use terrace_ir::{Block, Op};
 use super::function::{Leaves, Site, Translator};
 use super::instructions::Combine;
 use super::types::{Refusal, UNSUPPORTED};
-use crate::abi::{Family, VariadicArea};
+use crate::abi::VariadicArea;
 use crate::legalize::{IntOp, Legal, Shape};
 
 /// A larger `alloca` goes on the second stack, which has room for it on any thread.
@@ -73,7 +73,7 @@ impl Translator<'_> {
                 e.builder().ins().fence();
                 smallvec![]
             }
-            ("va_arg", &[list]) if self.module.target.family == Family::X86_64 => {
+            ("va_arg", &[list]) if self.module.target.family.has_va_list() => {
                 let fits = |shape: &Shape| {
                     shape.bytes() <= 16 && !self.module.types.is_long_float(body.type_of(body.result(op, 0)))
                 };
@@ -108,7 +108,7 @@ impl Translator<'_> {
             }
             ("stackrestore", &[depth]) => self.stack_depth.iter().for_each(|_| self.restore_stack(depth)),
             ("vastart", &[list]) if let Some(area) = self.variadic => area.start(e, e.register(list)),
-            ("vacopy", &[target, source]) if self.module.target.family == Family::X86_64 => {
+            ("vacopy", &[target, source]) if self.module.target.family.has_va_list() => {
                 e.copy_bytes(e.register(target), e.register(source), e.int(Shape::I64, VariadicArea::BYTES));
             }
             ("vaend", _) => {}

@@ -3,36 +3,25 @@
 use std::cmp::Ordering;
 use std::ffi::c_void;
 
-use crate::host::signals::in_allocator;
+use crate::host::heap::{allocate, allocate_aligned, allocate_zeroed, release, resize};
 use crate::host::storage::{self, ThreadLocal};
 use crate::memref::{Descriptor, Unranked, View};
 
 builtins! {
-    fn malloc(size: u64) -> *mut c_void {
-        // SAFETY: any size may be asked for.
-        in_allocator(|| unsafe { libc::malloc(size as usize) })
-    }
-
-    fn calloc(count: u64, size: u64) -> *mut c_void {
-        // SAFETY: any size may be asked for.
-        in_allocator(|| unsafe { libc::calloc(count as usize, size as usize) })
-    }
-
-    fn realloc(memory: *mut c_void, size: u64) -> *mut c_void {
-        // SAFETY: the program resizes what it allocated.
-        in_allocator(|| unsafe { libc::realloc(memory, size as usize) })
-    }
+    fn malloc(size: u64) -> *mut c_void { allocate(size) }
+    fn calloc(count: u64, size: u64) -> *mut c_void { allocate_zeroed(count, size) }
+    fn realloc(memory: *mut c_void, size: u64) -> *mut c_void { resize(memory, size) }
 
     fn free(memory: *mut c_void) { release(memory) }
     fn mlirFree(memory: *mut c_void) { release(memory) }
     fn mlirAlignedFree(memory: *mut c_void) { release(memory) }
     fn _mlir_memref_to_llvm_free(memory: *mut c_void) { release(memory) }
 
-    fn aligned_alloc(alignment: u64, size: u64) -> *mut c_void { allocate(alignment, size) }
-    fn mlirAlloc(size: u64) -> *mut c_void { allocate(1, size) }
-    fn mlirAlignedAlloc(alignment: u64, size: u64) -> *mut c_void { allocate(alignment, size) }
-    fn _mlir_memref_to_llvm_alloc(size: u64) -> *mut c_void { allocate(1, size) }
-    fn _mlir_memref_to_llvm_aligned_alloc(alignment: u64, size: u64) -> *mut c_void { allocate(alignment, size) }
+    fn aligned_alloc(alignment: u64, size: u64) -> *mut c_void { allocate_aligned(alignment, size) }
+    fn mlirAlloc(size: u64) -> *mut c_void { allocate(size) }
+    fn mlirAlignedAlloc(alignment: u64, size: u64) -> *mut c_void { allocate_aligned(alignment, size) }
+    fn _mlir_memref_to_llvm_alloc(size: u64) -> *mut c_void { allocate(size) }
+    fn _mlir_memref_to_llvm_aligned_alloc(alignment: u64, size: u64) -> *mut c_void { allocate_aligned(alignment, size) }
 
     fn memrefCopy(element_size: i64, source: *const Unranked, target: *const Unranked) {
         // SAFETY: the program passes two memrefs of one shape, with elements of this size.
@@ -64,21 +53,6 @@ builtins! {
         // SAFETY: the back end lays the variable out as `ThreadLocal` says.
         unsafe { storage::thread_local(&*variable) }
     }
-}
-
-/// Memory that `free` releases, or null.
-fn allocate(alignment: u64, size: u64) -> *mut c_void {
-    let mut memory = std::ptr::null_mut();
-    // SAFETY: `memory` is a place for a pointer, and a failure leaves it null.
-    in_allocator(|| unsafe {
-        libc::posix_memalign(&mut memory, (alignment as usize).max(size_of::<usize>()), size as usize)
-    });
-    memory
-}
-
-fn release(memory: *mut c_void) {
-    // SAFETY: this is reached only from the program, which frees what it allocated.
-    in_allocator(|| unsafe { libc::free(memory) });
 }
 
 unsafe fn copy<'a>(element_size: usize, mut source: View<'a>, mut target: View<'a>) {

@@ -42,7 +42,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         wide::lookup,
         random::lookup,
         tasks::lookup,
-        crate::host::machine::lookup,
+        crate::host::lookup,
     ];
     tables.iter().find_map(|lookup| lookup(name))
 }

@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
 
 use crate::host::guard::raise;
-use crate::host::parallel;
+use crate::host::{now, parallel};
 use crate::{Fault, FaultLocation};
 
 static EXIT_HANDLERS: Mutex<Vec<extern "C" fn()>> = Mutex::new(Vec::new());
@@ -61,8 +60,4 @@ unsafe fn text(string: *const c_char) -> String {
     }
     // SAFETY: the caller vouches for the string.
     unsafe { CStr::from_ptr(string) }.to_string_lossy().into_owned()
-}
-
-fn now() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

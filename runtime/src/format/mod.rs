@@ -81,13 +81,13 @@ impl Print for f64 {
 }
 
 /// Splits Rust's `1.5e-7` at the `e`.
-fn split_exponent(text: &[u8]) -> (&[u8], i32) {
+pub(crate) fn split_exponent(text: &[u8]) -> (&[u8], i32) {
     let parts = str::from_utf8(text).ok().and_then(|text| text.split_once('e'));
     let (digits, exponent) = parts.expect("a finite number has an exponent");
     (digits.as_bytes(), exponent.parse().expect("an exponent is an integer"))
 }
 
-fn without_trailing_zeros(mut digits: &[u8]) -> &[u8] {
+pub(crate) fn without_trailing_zeros(mut digits: &[u8]) -> &[u8] {
     if digits.contains(&b'.') {
         while let [rest @ .., b'0'] = digits {
             digits = rest;

@@ -3,10 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::SECOND_STACK_BYTES as STACK_BYTES;
 use super::guard::raise;
 use crate::Fault;
-
-const STACK_BYTES: u64 = 1 << 30;
 
 struct Stack(Option<*mut u8>);
 
@@ -14,7 +13,7 @@ impl Drop for Stack {
     fn drop(&mut self) {
         if let Some(memory) = self.0 {
             // SAFETY: the thread is ending, so none of its frames is left to use the memory.
-            unsafe { libc::munmap(memory.cast(), STACK_BYTES as usize) };
+            unsafe { super::unreserve(memory, STACK_BYTES as usize) };
         }
     }
 }

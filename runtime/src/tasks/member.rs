@@ -38,16 +38,22 @@ pub(crate) struct Member {
 
 /// Runs `call`, which calls compiled code, and then the tasks that it has left. When this returns, no thread runs any of
 /// them or ever will.
+#[cfg(not(target_family = "wasm"))]
 pub(crate) fn scope<T>(call: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     let outer = CURRENT.take();
-    let mut outcome = call();
+    let outcome = finish_scope(call());
+    CURRENT.set(outer);
+    outcome
+}
+
+/// Runs the tasks that a call with this outcome has left.
+pub(crate) fn finish_scope<T>(mut outcome: Result<T, Fault>) -> Result<T, Fault> {
     if let Some(member) = CURRENT.with_borrow(Clone::clone) {
         if let Err(fault) = &outcome {
             member.team.stop(fault.clone());
         }
         outcome = member.finish().and(outcome);
     }
-    CURRENT.set(outer);
     outcome
 }
 

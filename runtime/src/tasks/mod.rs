@@ -7,7 +7,7 @@ mod member;
 mod object;
 mod team;
 
-pub(crate) use member::{Member, scope};
+pub(crate) use member::*;
 pub(crate) use object::Object;
 pub(crate) use team::Team;
 
