@@ -1,0 +1,32 @@
+/** wasm-bindgen's bindings to `www/compiler`, which `cargo xtask www` writes. */
+
+/** What the command line needs of the system. A method that fails throws an `Error`. */
+export interface Host {
+  /** Standard input if there is no path. */
+  read(path: string | undefined): Uint8Array;
+  write(stream: number, bytes: Uint8Array): void;
+  /** Changes the file only if all of it can be written. */
+  replace(path: string, bytes: Uint8Array): void;
+}
+
+/** What is left to do after `command`. */
+export interface Ending {
+  /** The exit status, unless there is a program to run. */
+  readonly status: number;
+  readonly module: Uint8Array<ArrayBuffer> | undefined;
+  readonly entry: string | undefined;
+  readonly arguments: string[];
+  /** Shows a fault of that program. */
+  report(reason: string, file: string | undefined, line: number, column: number): void;
+}
+
+export interface Bindings {
+  (options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
+  initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
+  /** The options and the answer are JSON. `keep` gets a result that is bytes. */
+  call(method: string, text: string, options: string, sink: { keep(bytes: Uint8Array): void }): string;
+  command(words: string[], host: Host): Ending;
+}
+
+/** Bindings with no instance yet, which share nothing with any others. */
+export function bind(): Bindings;
