@@ -21,6 +21,8 @@
 pub mod build;
 #[cfg(any(feature = "native", feature = "wasm"))]
 mod entry;
+#[cfg(feature = "native")]
+mod kernels;
 pub mod older;
 #[cfg(feature = "native")]
 mod program;
@@ -57,12 +59,21 @@ pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body>
 }
 
 /// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
+/// GPU kernels become constants that hold their PTX, which needs clang.
 pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
     Pipeline::lowering(ctx, registry, module, level)?.run(ctx, module)?;
+    finish_lowering(ctx, registry, module, level)
+}
+
+/// What [`lower`] does after its pipeline: compiles the GPU kernels, and checks that only the LLVM dialect is left.
+#[cfg_attr(not(feature = "native"), allow(unused_variables))]
+pub fn finish_lowering(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
+    #[cfg(feature = "native")]
+    kernels::embed(ctx, registry, module, level)?;
     passes::require_lowered(ctx, registry, module)
 }
 
-#[cfg(feature = "wasm")]
+#[cfg(any(feature = "native", feature = "wasm"))]
 fn top_level(module: &Body) -> Vec<ir::Op> {
     let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
     blocks.flat_map(|block| module.ops(block)).collect()

@@ -6,6 +6,6 @@ mod export;
 mod import;
 
 #[cfg(feature = "clang")]
-pub use clang::{Clang, CompileOptions, Library, compile_object, object_text};
+pub use clang::{Clang, CompileOptions, Library, PtxOptions, compile_object, compile_ptx, object_text};
 pub use export::{ExportOptions, export};
 pub use import::import;

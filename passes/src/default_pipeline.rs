@@ -1,8 +1,10 @@
 //! The default pipeline: works out which passes take a module to the LLVM dialect, so that nobody orders them by hand.
 
 use rustc_hash::FxHashSet;
-use terrace_dialects::tensor;
+use terrace_dialect_llvm::nvvm;
+use terrace_dialects::{gpu, tensor};
 use terrace_ir::builtin::{Module, UnrealizedCast};
+use terrace_ir::decl::Dialect;
 use terrace_ir::interfaces::Function;
 use terrace_ir::{Body, Context, Diagnostic, Op, Result};
 
@@ -59,6 +61,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new(PLACE_BUFFERS, ON_TENSORS, &["memref.alloca"]).from_level(1),
     Lowering::new(FREE_BUFFERS, ON_TENSORS, &["bufferization", "scf.if", "cf.br", "arith"]),
     Lowering::new("convert-bufferization-to-memref", &["bufferization.clone", "bufferization.dealloc"], &["memref", "scf.for", "func", "arith"]),
+    Lowering::new(SEPARATE_KERNELS, &["gpu"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("prepare-vectors", COMPOSITE_VECTOR, &["vector.load", "scf.if", "scf.for", "memref.load", "affine.apply", "arith"]),
@@ -68,15 +71,22 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("inline-small-functions", &["func.call", "llvm.call"], &[]).from_level(2),
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
     Lowering::new("loop-invariant-code-motion", &["scf"], &[]).from_level(2),
+    Lowering::new("gpu.module(expand-elementary-functions)", &["gpu"], &["arith", "math", "vector", "cf", "func"]),
     Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("async-func-to-async-runtime,async-to-async-runtime", ASYNC_TASKS, &["async.runtime", "cf", "arith"]),
     Lowering::new("async-runtime-ref-counting{keep-manual},async-runtime-ref-counting-opt,convert-async-to-llvm", &["async.runtime", "async.coro"], &["cf", "arith", "func"]),
+    Lowering::new("gpu.module(convert-scf-to-cf)", &["gpu"], &["cf", "arith"]),
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
     Lowering::new("mem2reg", &["memref.alloca", "llvm.alloca"], &["ub"]).from_level(1),
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
+    Lowering::new("erase-unreachable-blocks,convert-gpu-to-nvvm,gpu-to-llvm", &["gpu"], &[]),
 ];
+
+/// Kernels get plain loops, before the steps that are meant for the host's processor and threads.
+const SEPARATE_KERNELS: &str =
+    "gpu-launch-sink-index-computations,gpu-kernel-outlining,gpu-merge-modules,gpu.module(convert-linalg-to-loops)";
 
 /// The affine ops that become more than arithmetic. They go first, so that no other step has to keep their rules for
 /// dimensions and symbols.
@@ -200,9 +210,18 @@ impl Pipeline {
 /// Checks that nothing but the LLVM dialect is left, as the back ends need. The error names the first other op, and
 /// the pass that lowers it or the reason why none can.
 pub fn require_lowered(ctx: &Context, registry: &Registry, module: &Body) -> Result<()> {
+    require_dialects(ctx, registry, module, &[&terrace_dialect_llvm::DIALECT])
+}
+
+/// As [`require_lowered`], but the `nvvm` dialect may be left too, since LLVM IR has a form for it.
+pub fn require_exportable(ctx: &Context, registry: &Registry, module: &Body) -> Result<()> {
+    require_dialects(ctx, registry, module, &[&terrace_dialect_llvm::DIALECT, &nvvm::DIALECT])
+}
+
+fn require_dialects(ctx: &Context, registry: &Registry, module: &Body, allowed: &[&Dialect]) -> Result<()> {
     let (mut first, mut first_cast) = (None, None);
     module.walk_deep(&mut |body, op| {
-        if !std::ptr::eq(body.def(op).dialect, &terrace_dialect_llvm::DIALECT) && !body.is::<Module>(op) {
+        if !allowed.iter().any(|&dialect| std::ptr::eq(body.def(op).dialect, dialect)) && !body.is::<Module>(op) {
             // A cast is usually there because of another op.
             if body.is::<UnrealizedCast>(op) { &mut first_cast } else { &mut first }.get_or_insert((body, op));
         }
@@ -221,6 +240,14 @@ fn advice(ctx: &Context, registry: &Registry, module: &Body, body: &Body, op: Op
     let names_it = |step: &&Lowering| step.level == 0 && step.is_needed_by(def.name);
     if !def.is_registered() {
         "its dialect is not registered, so nothing is known about what it does".to_owned()
+    } else if (std::ptr::eq(def.dialect, &nvvm::DIALECT) || gpu::is_device_op(def))
+        && !module.is::<gpu::Module>(module.root())
+    {
+        "it runs only on a GPU, so it must be in a 'gpu.launch' or a 'gpu.module'".to_owned()
+    } else if std::ptr::eq(def.dialect, &gpu::DIALECT) && module.is::<gpu::Module>(module.root()) {
+        "only the host can allocate, copy and launch".to_owned()
+    } else if body.is::<gpu::Module>(op) {
+        "'--lower-to-llvm' has clang turn it into PTX, if it stands at the top level".to_owned()
     } else if let Some(ty) = types.find(|&ty| converter.convert(ctx, ty).is_none()) {
         format!("Terrace has no LLVM form for the type '{}'", ty.display(ctx))
     } else if body.is::<UnrealizedCast>(op) {

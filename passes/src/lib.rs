@@ -29,7 +29,7 @@ mod transforms;
 mod views;
 
 pub use convert::{Conversion, Conversions, Converted, Failure, KeepTypes, TypeConverter, Types, Values};
-pub use default_pipeline::{Lowering, require_lowered};
+pub use default_pipeline::{Lowering, require_exportable, require_lowered};
 pub use manager::{
     Message, Observer, OptionDef, OptionKind, Options, Pass, PassContext, PassDef, Pipeline, PipelineError, Registry,
     StepInfo, pass,

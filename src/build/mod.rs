@@ -27,7 +27,7 @@ use terrace_passes::Registry;
 use terrace_runtime::{self as runtime, Provider};
 
 pub use self::target::Target;
-use crate::{Backend, RunOptions, entry, wasm};
+use crate::{Backend, RunOptions, entry, kernels, wasm};
 
 /// What to make of a module.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
@@ -50,12 +50,14 @@ pub enum Emit {
     Clif,
     /// A WebAssembly module with the public functions, for the npm package to load
     Wasm,
+    /// The PTX of the GPU kernels, through clang
+    Ptx,
 }
 
 impl Emit {
     /// Whether the output is text.
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Header | Self::Llvm | Self::Clif)
+        matches!(self, Self::Header | Self::Llvm | Self::Clif | Self::Ptx)
     }
 
     /// Whether the output is machine code for the system to load, whose file should be executable.
@@ -74,7 +76,8 @@ pub struct Options {
     pub program: RunOptions,
     /// None is this machine.
     pub target: Option<Target>,
-    /// A processor whose features the code may use, or `native`. With None, it runs on any of the target's.
+    /// A processor whose features the code may use, or `native`. With None, it runs on any of the target's. For
+    /// PTX it is a GPU, such as `sm_90`.
     pub cpu: Option<String>,
     /// Whether a WebAssembly module exports the entry point alone.
     pub only_entry: bool,
@@ -144,6 +147,9 @@ pub fn build(ctx: &Context, registry: &Registry, module: Body, options: &Options
         Emit::Obj => Ok(object(module)?.bytes),
         Emit::Shared => link::shared_library(object(module)?, symbols).map_err(unlocated),
         Emit::Header => header::write(ctx, registry, module, options).map(String::into_bytes),
+        Emit::Ptx => {
+            kernels::ptx(ctx, registry, module, options.program.level, options.cpu.as_deref()).map(String::into_bytes)
+        }
         Emit::Runtime => Ok(runtime_library().into()),
         Emit::Llvm => llvm_text::object_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),
         Emit::Clif => cranelift::clif_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),

@@ -25,7 +25,7 @@ pub struct Build {
     #[arg(long, value_name = "TRIPLE")]
     target: Option<Target>,
 
-    /// A processor whose features the code may use, such as x86-64-v3 or native. By default it runs on any
+    /// A processor whose features the code may use, such as x86-64-v3, native or, for PTX, sm_90. By default it runs on any
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::Args;
 use terrace::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
 use terrace::older::{self, Syntax};
-use terrace::passes::{Pipeline, Registry, require_lowered};
+use terrace::passes::{Pipeline, Registry};
 
 use super::arguments::PassFlag;
 use super::cases::{Case, Cases};
@@ -101,7 +101,7 @@ impl Opt {
             let lowering = watch.prepare(Pipeline::lowering(ctx, registry, &module, self.level)?);
             watch.measures.enter(Stage::Lowering);
             watch.run(ctx, &lowering, &mut module, &mut case.diagnostics)?;
-            require_lowered(ctx, registry, &module)?;
+            terrace::finish_lowering(ctx, registry, &mut module, self.level)?;
         }
         watch.measures.time(Stage::Output, || self.printing.print(ctx, module, case.sink));
         Ok(())

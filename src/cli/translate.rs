@@ -3,7 +3,7 @@
 use clap::Args;
 use terrace::ir::{self, Context, SourceId};
 use terrace::llvm_text::{self, ExportOptions};
-use terrace::passes::{Registry, require_lowered};
+use terrace::passes::{Registry, require_exportable};
 
 use super::Outcome;
 use super::cases::{Case, Cases};
@@ -71,7 +71,7 @@ impl Translate {
 
     fn export(&self, ctx: &Context, registry: &Registry, source: SourceId, case: &mut Case<'_>) -> ir::Result<()> {
         let module = self.input.parse(ctx, source, case.text.clone(), self.input.options())?;
-        require_lowered(ctx, registry, &module)?;
+        require_exportable(ctx, registry, &module)?;
         let mut options = ExportOptions::default();
         options.debug_locations = self.debug_locations;
         let outcome = llvm_text::export(ctx, &module, &options, case.sink);

@@ -4,6 +4,8 @@ mod command_line;
 mod deallocation;
 mod embedding;
 mod extension;
+mod gpu;
+mod gpu_programs;
 mod limits;
 #[cfg(feature = "build")]
 mod native_builds;

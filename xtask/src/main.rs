@@ -1,6 +1,7 @@
 //! Terrace's development tasks: `cargo xtask --help`.
 
 mod bench;
+mod gpu;
 mod install;
 mod shell;
 mod tools;
@@ -30,7 +31,7 @@ enum Task {
         /// Run only the tests whose names hold this text
         filter: Option<String>,
     },
-    /// Check the formatting, run clippy, tsc and ESLint, and build the API documentation
+    /// Check the formatting, run clippy, tsc, ESLint, ruff and mypy, and build the API documentation
     Lint,
     /// Check that the compiler builds for wasm32
     Wasm,
@@ -40,6 +41,8 @@ enum Task {
     Www,
     /// Time Terrace beside MLIR 22
     Bench(bench::Bench),
+    /// Run the tests that need an NVIDIA GPU, and time a matmul beside cuBLAS
+    Gpu(gpu::Gpu),
 }
 
 fn main() -> Result<()> {
@@ -54,6 +57,9 @@ fn main() -> Result<()> {
         Task::Lint => {
             run(cargo().args(["fmt", "--all", "--check"]))?;
             www::lint()?;
+            for check in [&["ruff", "format", "--check"][..], &["ruff", "check"], &["mypy"]] {
+                run(tools::python_with_linters()?.arg("-m").args(check).arg("xtask"))?;
+            }
             run(cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))?;
             run(cargo()
                 .args(["doc", "--workspace", "--no-deps", "--lib", "--locked"])
@@ -69,5 +75,6 @@ fn main() -> Result<()> {
         Task::Www => www::build(),
         Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
+        Task::Gpu(gpu) => gpu.run(),
     }
 }

@@ -15,6 +15,8 @@ const CONDA_RUST: &str = "1.96.0";
 /// The versions of clang that the LLVM back end works with, newest first.
 const CLANG_VERSIONS: [u32; 7] = [22, 21, 20, 19, 18, 17, 16];
 
+const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+
 fn apt_get(arguments: &[&str]) -> Result<()> {
     let is_root = output_of(Command::new("id").arg("-u")).is_some_and(|id| id == "0");
     let mut command = Command::new(if is_root { "env" } else { "sudo" });
@@ -71,6 +73,20 @@ pub fn ensure_mlir() -> Result<()> {
     }
     update_packages("MLIR 22 and GNU time")?;
     apt_get(&["install", "mlir-22-tools", "libmlir-22", "llvm-22", "time"])
+}
+
+/// A Python that has ruff and mypy as modules.
+pub fn python_with_linters() -> Result<Command> {
+    let folder = target_dir().join("python-linters");
+    if !folder.join("mypy").exists() {
+        run(Command::new("python3")
+            .args(["-m", "pip", "install", "--quiet", "--target"])
+            .arg(&folder)
+            .args(PYTHON_LINTERS))?;
+    }
+    let mut command = Command::new("python3");
+    command.current_dir(root()).env("PYTHONPATH", folder);
+    Ok(command)
 }
 
 /// A cargo that can build for wasm32: the usual one, or where rustup cannot add the target, one from conda-forge.

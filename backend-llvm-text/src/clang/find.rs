@@ -83,9 +83,8 @@ impl Clang {
         flags: &[impl AsRef<OsStr>],
         take: impl FnOnce(&Path) -> Result<T, String>,
     ) -> Result<T, String> {
-        let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
-        let [source, output] = ["program.ll", "program.out"].map(|name| folder.path().join(name));
-        std::fs::write(&source, text).map_err(|error| format!("'{}' cannot be written: {error}", source.display()))?;
+        let (folder, source) = temporary_source(text)?;
+        let output = folder.path().join("program.out");
         let mut command = Command::new(&self.path);
         command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
         // LLVM lowers the matrix intrinsics only on request.
@@ -95,8 +94,16 @@ impl Clang {
     }
 }
 
+/// Writes LLVM IR to a file in a new folder, which is removed when it is dropped.
+pub(super) fn temporary_source(text: &str) -> Result<(tempfile::TempDir, PathBuf), String> {
+    let folder = tempfile::tempdir().map_err(|error| format!("there is no temporary folder: {error}"))?;
+    let source = folder.path().join("program.ll");
+    std::fs::write(&source, text).map_err(|error| format!("'{}' cannot be written: {error}", source.display()))?;
+    Ok((folder, source))
+}
+
 /// Runs a command, and returns its output or why it failed.
-fn run(command: &mut Command) -> Result<String, String> {
+pub(super) fn run(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().display().to_string();
     let output =
         command.stdin(Stdio::null()).output().map_err(|error| format!("'{program}' cannot be run: {error}"))?;

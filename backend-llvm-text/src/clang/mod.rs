@@ -3,9 +3,11 @@
 mod find;
 mod link;
 mod object;
+mod ptx;
 
 pub use find::Clang;
 pub use object::{compile_object, object_text};
+pub use ptx::{PtxOptions, compile_ptx};
 use rustc_hash::FxHashMap;
 use terrace_dialect_llvm as llvm;
 use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, symbol_name};

@@ -107,6 +107,7 @@ impl Writer<'_> {
         let ctx = self.ctx;
         for &(name, value) in dictionary.and_then(|dictionary| dictionary.as_dictionary(ctx)).unwrap_or_default() {
             let name = name.as_str(ctx);
+            self.put_if(name == "nvvm.grid_constant", " \"nvvm.grid_constant\"");
             let Some(name) = name.strip_prefix("llvm.").or((name == "elementtype").then_some(name)) else { continue };
             match (name, value.as_type(ctx), value.as_i64(ctx)) {
                 ("nocapture", ..) if self.version >= 21 => self.put(" captures(none)"),

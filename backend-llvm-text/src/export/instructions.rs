@@ -30,8 +30,10 @@ pub(super) enum Form {
     Other(fn(&mut Writer<'_>, Op)),
 }
 
-static FORMS: LazyLock<FxHashMap<&'static OpDef, Form>> =
-    LazyLock::new(|| llvm::DIALECT.all_ops().filter_map(|def| Some((def, classify(def)?))).collect());
+static FORMS: LazyLock<FxHashMap<&'static OpDef, Form>> = LazyLock::new(|| {
+    let on_device = llvm::nvvm::DIALECT.all_ops().map(|def| (def, Form::Call(|w, op| w.nvvm(op))));
+    llvm::DIALECT.all_ops().filter_map(|def| Some((def, classify(def)?))).chain(on_device).collect()
+});
 
 /// None for an op that cannot stand in a function of LLVM IR.
 #[inline]

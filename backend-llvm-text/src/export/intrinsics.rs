@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
         llvm::FuncType(llvm::FuncType::of(self.ctx, self.result_type(op), params))
     }
 
-    fn declare(&mut self, stem: &str, name: &str, ty: llvm::FuncType) {
+    pub(super) fn declare(&mut self, stem: &str, name: &str, ty: llvm::FuncType) {
         if !self.declared.insert(name.into()) {
             return;
         }

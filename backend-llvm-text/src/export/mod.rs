@@ -15,6 +15,7 @@ mod intrinsics;
 mod legacy;
 mod metadata;
 mod module;
+mod nvvm;
 mod symbols;
 mod text;
 mod types;
@@ -24,7 +25,7 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_dialect_llvm::StructType;
 use terrace_dialect_llvm::linking::Export;
-use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, Symbols, Type, parallel};
+use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, Symbols, Type, parallel, symbol_name};
 
 use self::metadata::{Metadata, Node};
 #[cfg(feature = "clang")]
@@ -232,9 +233,26 @@ impl<'a> File<'a> {
         self.write(&piece.text[written..])
     }
 
+    /// The launch bounds of all kernels as named metadata, if there are any.
+    fn annotations(&mut self, ops: &[Op]) -> String {
+        let (ctx, module, mut nodes) = (self.ctx, self.shared.symbols.body(), Vec::new());
+        for &op in ops.iter().filter(|&&op| module.discardable(op).is_some()) {
+            for (key, number) in nvvm::annotations(ctx, module, op) {
+                let mut text = "!{ptr ".to_owned();
+                text::push_symbol(&mut text, '@', symbol_name(ctx, module, op).map_or(&[], |name| name.as_bytes(ctx)));
+                nodes.push(self.metadata.node(Node::Text(format!("{text}, !\"{key}\", i32 {number}}}"))));
+            }
+        }
+        if nodes.is_empty() { String::new() } else { format!("\n!nvvm.annotations = !{{{}}}\n", nodes.join(", ")) }
+    }
+
     fn finish(mut self, ops: &[Op]) -> Result<()> {
         let declarations = std::mem::take(&mut self.declarations);
         self.write(&declarations)?;
+        if self.shared.options.llvm_version < nvvm::BOUNDS_AS_ATTRIBUTES {
+            let annotations = self.annotations(ops);
+            self.write(&annotations)?;
+        }
         let metadata = self.metadata.finish(&self.shared.symbols, ops);
         self.write(&metadata)
     }

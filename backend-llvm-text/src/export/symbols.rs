@@ -99,7 +99,7 @@ impl Writer<'_> {
             self.put("\ndefine");
         }
         self.linkage(op.0, op.linkage(ctx, body));
-        self.convention(op.cconv(ctx, body));
+        self.function_convention(op);
         self.parameter_attributes(dictionary_at(ctx, body, op.0, "res_attrs", 0));
         self.list(" ", [ty.result(ctx)], " ", Self::ty);
         self.symbol(op.sym_name(ctx, body));
@@ -110,6 +110,7 @@ impl Writer<'_> {
         });
         self.unnamed_addr(op.unnamed_addr(ctx, body));
         self.function_attributes(op.0);
+        self.launch_bounds(op.0);
         // A large frame must touch the stack's guard page for the overflow to be a fault and not a corruption.
         self.put_if(self.shared.in_process.is_some() && entry.is_some(), " \"probe-stack\"=\"inline-asm\"");
         self.placement(op.0, "");

@@ -196,7 +196,12 @@ pub(crate) fn verify_func(ctx: &Context, body: &Body, op: Op) -> Result<()> {
 
 fn verify_return(ctx: &Context, body: &Body, op: Return) -> Result<()> {
     let Some(function) = body.parent_op(op.0).map(Func) else { return Ok(()) };
-    let (found, (_, wanted)) = (body.types_of(op.operands(body)), function.signature(ctx, body));
+    verify_returned(ctx, body, op.0, function.signature(ctx, body).1)
+}
+
+/// Checks the operands of a return against its function's results.
+pub(crate) fn verify_returned(ctx: &Context, body: &Body, op: Op, wanted: &[Type]) -> Result<()> {
+    let found = body.types_of(body.operands(op));
     let [found_text, wanted_text] = [&found[..], wanted].map(|types| move || Type::display_list(ctx, types));
     ensure!(*found == *wanted, body, op, "returns {}, but its function's results are {}", found_text(), wanted_text());
     Ok(())

@@ -7,6 +7,7 @@ pub mod bufferization;
 pub mod cf;
 mod elementwise;
 pub mod func;
+pub mod gpu;
 pub mod index;
 pub mod linalg;
 pub mod math;
@@ -35,6 +36,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&bufferization::DIALECT);
     ctx.register(&cf::DIALECT);
     ctx.register(&func::DIALECT);
+    ctx.register(&gpu::DIALECT);
     ctx.register(&memref::DIALECT);
     ctx.register(&index::DIALECT);
     ctx.register(&linalg::DIALECT);

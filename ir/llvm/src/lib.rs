@@ -9,6 +9,7 @@ pub mod dlti;
 pub mod intr;
 mod layout;
 pub mod linking;
+pub mod nvvm;
 mod ops;
 mod optimize;
 mod types;
@@ -55,4 +56,5 @@ pub static DIALECT: Dialect = Dialect {
 pub fn register(ctx: &mut Context) {
     ctx.register(&DIALECT);
     ctx.register(&dlti::DIALECT);
+    ctx.register(&nvvm::DIALECT);
 }

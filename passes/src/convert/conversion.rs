@@ -71,6 +71,11 @@ impl<'a, 'p, C: TypeConverter> Conversion<'a, 'p, C> {
         }
     }
 
+    /// The pass's context and the builder, for a helper that takes both.
+    pub(crate) fn parts(&mut self) -> (&mut PassContext<'p>, &mut Builder<'a>) {
+        (self.cx, &mut self.builder)
+    }
+
     /// The types that stand for `ty`.
     #[inline]
     pub fn expand_type(&mut self, ty: Type) -> Converted<&[Type]> {

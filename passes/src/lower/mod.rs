@@ -4,6 +4,7 @@ pub(crate) mod affine;
 pub(crate) mod arithmetic;
 pub(crate) mod asynchronous;
 mod captures;
+pub(crate) mod gpu;
 pub(crate) mod linalg;
 pub(crate) mod parallel_runtime;
 pub(crate) mod scf_to_cf;

@@ -35,7 +35,7 @@ fn push_children(body: &Body, op: Op, stack: &mut Vec<Op>) {
     stack.extend(ops.filter(|&child| !body.regions(child).is_empty()));
 }
 
-fn run(ctx: &Context, body: &mut Body) -> Result<()> {
+pub(super) fn run(ctx: &Context, body: &mut Body) -> Result<()> {
     let (mut stack, mut b) = (vec![body.root()], Builder::new(ctx, body));
     while let Some(op) = stack.pop() {
         // A parallel loop's terminator has regions, and goes with it.

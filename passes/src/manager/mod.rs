@@ -12,6 +12,7 @@ pub use context::PassContext;
 pub use observer::{Message, Observer, StepInfo};
 pub use options::{OptionDef, OptionKind, Options};
 pub use pipeline::{Pipeline, PipelineError};
+pub(crate) use symbol_edits::{rename_references, transplant};
 use terrace_ir::{Body, Result, closest_match};
 
 use crate::bufferize::Models;

@@ -29,7 +29,7 @@ pub(super) struct SymbolEdits {
 }
 
 /// Moves an op from one body to another.
-fn transplant(from: &mut Body, op: Op, to: &mut Body) -> Op {
+pub(crate) fn transplant(from: &mut Body, op: Op, to: &mut Body) -> Op {
     match from.take_inner(op) {
         Some(inner) => to.adopt(*inner),
         None => to.clone_op(Some(from), op, &mut ValueMap::default()),
@@ -37,7 +37,7 @@ fn transplant(from: &mut Body, op: Op, to: &mut Body) -> Op {
 }
 
 /// Replaces attributes that are references to symbols, in the op and all inside it.
-fn rename_references(ctx: &Context, body: &mut Body, op: Op, renames: &FxHashMap<Attr, Attr>) {
+pub(crate) fn rename_references(ctx: &Context, body: &mut Body, op: Op, renames: &FxHashMap<Attr, Attr>) {
     if body.inner(op).is_some() {
         return body.edit_inner(op, |inner| rename_references(ctx, inner, inner.root(), renames));
     }

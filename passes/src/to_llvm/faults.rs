@@ -1,13 +1,12 @@
 //! Reporting failed assertions and bad divisions to the runtime, with their place in the source.
 
-use std::fmt::Write;
-
 use terrace_dialect_llvm::{self as llvm, ICmp, IntPredicate, PointerType, Select, build, intr};
 use terrace_dialects::cf::Assert;
+use terrace_dialects::gpu;
 use terrace_ir::{ApInt, Attr, Body, Builder, InsertPoint, Op, Result, Type, Value};
 
 use super::cf::{Failed, branch_on_assertions};
-use super::strings::{c_string, define_constant};
+use super::strings::shared_text;
 use crate::lower::scf_to_cf::allow_branches;
 use crate::{PassContext, PassDef, pass};
 
@@ -27,30 +26,47 @@ pub(crate) const DIVISION_PASS: PassDef = PassDef {
 
 const FAULT: &str = "terrace_fault";
 
-/// The address of a C string. Its symbol's name spells out the text, so all functions share one without a table.
+/// What the driver gives kernels for failed assertions.
+const DEVICE_FAULT: &str = "__assertfail";
+
 fn text_address(cx: &mut PassContext<'_>, b: &mut Builder<'_>, text: &[u8]) -> Value {
-    let (ctx, mut name) = (b.ctx, String::from("terrace_text_"));
-    for &byte in text {
-        let _ = if byte.is_ascii_alphanumeric() { name.write_char(byte.into()) } else { write!(name, "_{byte:02x}") };
-    }
-    let name = ctx.name(&name);
-    cx.declare(name, |b| {
-        let (ty, bytes) = c_string(ctx, text);
-        define_constant(b, name, ty, ctx.name_from_bytes(&bytes).into());
-    });
-    llvm::AddressOf::emit(b, PointerType::opaque(ctx), name)
+    llvm::AddressOf::emit(b, PointerType::opaque(b.ctx), shared_text(cx, text))
+}
+
+/// The builder's location as the runtime takes it: a file's name, a line and a column.
+pub(super) fn source_place(cx: &mut PassContext<'_>, b: &mut Builder<'_>) -> [Value; 3] {
+    let (file, line, column) = b.loc.position(b.ctx).map_or(("", 0, 0), |at| (at.file, at.line, at.column));
+    let file = text_address(cx, b, file.as_bytes());
+    let [line, column] = [line, column].map(|number| build::int(b, Type::I64, number.into()));
+    [file, line, column]
 }
 
 /// Ends the builder's block with a fault at the builder's location.
 fn raise(cx: &mut PassContext<'_>, b: &mut Builder<'_>, message: Value) {
-    let (name, pointer) = (b.ctx.name(FAULT), b.type_of(message));
-    cx.declare(name, |b| {
-        build::declare(b, FAULT, None, &[pointer, pointer, Type::I64, Type::I64]);
+    let pointer = b.type_of(message);
+    let (name, params): (_, &[_]) = match cx.symbols() {
+        Some(module) if module.body().is::<gpu::Module>(module.table_op()) => {
+            (DEVICE_FAULT, &[pointer, pointer, Type::I32, pointer, Type::I64])
+        }
+        _ => (FAULT, &[pointer, pointer, Type::I64, Type::I64]),
+    };
+    cx.declare(b.ctx.name(name), |b| {
+        build::declare(b, name, None, params);
     });
-    let (file, line, column) = b.loc.position(b.ctx).map_or(("", 0, 0), |at| (at.file, at.line, at.column));
-    let file = text_address(cx, b, file.as_bytes());
-    let [line, column] = [line, column].map(|number| build::int(b, Type::I64, number.into()));
-    build::call(b, name, None, &[message, file, line, column]);
+    let [file, line, column] = source_place(cx, b);
+    let arguments: &[_] = if name == FAULT {
+        &[message, file, line, column]
+    } else {
+        // The last two are the function's name and the size of a character.
+        &[
+            message,
+            file,
+            llvm::Trunc::emit(b, Type::I32, line),
+            text_address(cx, b, b"kernel"),
+            build::int(b, Type::I64, 1),
+        ]
+    };
+    build::call(b, b.ctx.name(name), None, arguments);
     llvm::Unreachable::build(b);
 }
 

@@ -8,6 +8,7 @@ mod descriptor;
 mod elementwise;
 pub(crate) mod faults;
 pub(crate) mod func;
+pub(crate) mod gpu;
 pub(crate) mod index;
 pub(crate) mod math;
 pub(crate) mod memref;
@@ -19,6 +20,7 @@ pub(crate) mod vector;
 
 pub use calls::{call_external, call_free, call_malloc};
 pub use descriptor::Descriptor;
+pub use gpu::ptx_symbol;
 use terrace_dialect_llvm::DataLayout;
 use terrace_dialects::func::Func;
 use terrace_ir::decl::{OpType, Traits};

@@ -1,9 +1,12 @@
 //! Text that a program holds as constant C strings.
 
+use std::fmt::Write;
+
 use terrace_dialect_llvm::{self as llvm, ArrayType, GepFlags, Linkage, build};
 use terrace_ir::{Attr, Builder, Context, Name, Type, Value};
 
 use super::ToLlvm;
+use crate::PassContext;
 
 /// The type of a C string with this text, and its bytes.
 pub(super) fn c_string(ctx: &Context, text: &[u8]) -> (Type, Vec<u8>) {
@@ -14,6 +17,20 @@ pub(super) fn define_constant(b: &mut Builder<'_>, name: Name, ty: Type, value: 
     let (ctx, global) = (b.ctx, llvm::Global::build(b, name, Linkage::Private, ty));
     global.set_constant(ctx, b, true);
     global.set_value(ctx, b, Some(value));
+}
+
+/// The symbol of a C string. Its name spells out the text, so all functions share one without a table.
+pub(super) fn shared_text(cx: &mut PassContext<'_>, text: &[u8]) -> Name {
+    let (ctx, mut name) = (cx.ctx, String::from("terrace_text_"));
+    for &byte in text {
+        let _ = if byte.is_ascii_alphanumeric() { name.write_char(byte.into()) } else { write!(name, "_{byte:02x}") };
+    }
+    let name = ctx.name(&name);
+    cx.declare(name, |b| {
+        let (ty, bytes) = c_string(ctx, text);
+        define_constant(b, name, ty, ctx.name_from_bytes(&bytes).into());
+    });
+    name
 }
 
 /// The address of a new C string, whose name starts with `stem`.

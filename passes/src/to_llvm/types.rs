@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
+use terrace_dialect_llvm::nvvm::{MemorySpace, MemorySpaceAttr};
 use terrace_dialect_llvm::{self as llvm, ArrayType, DataLayout, FuncType, PointerType, StructType};
+use terrace_dialects::gpu;
 use terrace_ir::{Context, DYNAMIC, MemRefType, Type, TypeKind, VectorType};
 
 use crate::{Options, TypeConverter, Types};
@@ -37,7 +39,7 @@ impl LlvmOptions {
                 .has("index-bitwidth")
                 .then(|| options.int("index-bitwidth"))
                 .filter(|&width| width != 0),
-            bare_pointers: flag("use-bare-ptr-memref-call-conv"),
+            bare_pointers: flag("use-bare-ptr-memref-call-conv") || flag("use-bare-pointers-for-host"),
             aligned_alloc: flag("use-aligned-alloc"),
             generic_functions: flag("use-generic-functions"),
             reassociate_reductions: flag("reassociate-fp-reductions"),
@@ -105,6 +107,7 @@ impl LlvmTypes {
                 StructType::literal(ctx, &[self.index, self.pointer])
             }
             _ if llvm::is_compatible(ctx, ty) => ty,
+            _ if gpu::Token::cast(ctx, ty).is_some() => self.pointer,
             _ => self.container(ctx, ty)?,
         })
     }
@@ -158,10 +161,20 @@ impl LlvmTypes {
         Some(outer.iter().rev().fold(row, |inner, &count| ArrayType::get(ctx, count as u64, inner)))
     }
 
-    /// The type of a pointer to a memref's elements. None if its memory space is not a number.
+    /// The type of a pointer to a memref's elements. None if its memory space has no number.
     pub fn element_pointer(&self, ctx: &Context, memref: Type) -> Option<Type> {
         let Some(space) = memref.memory_space(ctx) else { return Some(self.pointer) };
-        Some(PointerType::in_space(ctx, space.as_i64(ctx)?.try_into().ok()?))
+        // A thread's own buffers are on its stack, which generic pointers address.
+        let named = gpu::AddressSpace::of(ctx, memref).map(|space| match space {
+            gpu::AddressSpace::Global => MemorySpace::Global,
+            gpu::AddressSpace::Workgroup => MemorySpace::Shared,
+            gpu::AddressSpace::Private => MemorySpace::Generic,
+        });
+        let named = named.or_else(|| Some(MemorySpaceAttr::cast(ctx, space)?.value(ctx)));
+        Some(PointerType::in_space(
+            ctx,
+            named.map(|space| space as u32).or_else(|| space.as_i64(ctx)?.try_into().ok())?,
+        ))
     }
 
     fn descriptor(&self, ctx: &Context, ty: Type, memref: &MemRefType) -> Option<Type> {

@@ -22,6 +22,8 @@ macro_rules! builtins {
 }
 
 mod arithmetic;
+#[cfg(not(target_family = "wasm"))]
+mod gpu;
 pub(crate) mod linalg;
 mod memory;
 mod memrefs;
@@ -41,6 +43,8 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         arithmetic::lookup,
         wide::lookup,
         random::lookup,
+        #[cfg(not(target_family = "wasm"))]
+        gpu::lookup,
         tasks::lookup,
         crate::host::lookup,
     ];

@@ -18,8 +18,7 @@ builtins! {
     /// Stops the program. `file` is null or empty when the place is unknown.
     fn terrace_fault(message: *const c_char, file: *const c_char, line: u64, column: u64) -> ! {
         // SAFETY: the program passes C strings or null.
-        let (message, file) = unsafe { (text(message), text(file)) };
-        let location = (!file.is_empty()).then_some(FaultLocation { file, line, column });
+        let (message, location) = unsafe { (text(message), place(file, line, column)) };
         raise(Fault { location, ..Fault::new(message) })
     }
 
@@ -52,6 +51,13 @@ builtins! {
     fn rtclock() -> f64 { now().as_secs_f64() }
     fn nanoTime() -> i64 { now().as_nanos() as i64 }
     fn _mlir_ciface_nanoTime() -> i64 { now().as_nanos() as i64 }
+}
+
+/// None if `file`, a C string, is null or empty.
+pub(super) unsafe fn place(file: *const c_char, line: u64, column: u64) -> Option<FaultLocation> {
+    // SAFETY: the caller vouches for the string.
+    let file = unsafe { text(file) };
+    (!file.is_empty()).then_some(FaultLocation { file, line, column })
 }
 
 unsafe fn text(string: *const c_char) -> String {

@@ -1,5 +1,6 @@
 //! What the runtime needs from a Unix process.
 
+pub(crate) mod device;
 pub(crate) mod guard;
 pub(crate) mod heap;
 pub(crate) mod libraries;

@@ -74,9 +74,20 @@ const ONE_DIMENSIONAL: TypeConstraint =
     TypeConstraint::new("a memref of rank 1", |ctx, ty| ty.as_memref(ctx).is_some_and(|memref| memref.rank() == 1));
 
 fn verify_allocation(ctx: &Context, body: &Body, op: Op) -> Result<()> {
-    verify_dynamic_sizes(ctx, body, op, body.operand_group(op, 0))?;
+    verify_sizes_and_symbols(ctx, body, op, body.operand_group(op, 0), body.operand_group(op, 1))
+}
+
+/// Checks the operands that an op gives for the memref that it allocates.
+pub(crate) fn verify_sizes_and_symbols(
+    ctx: &Context,
+    body: &Body,
+    op: Op,
+    sizes: &[Value],
+    symbols: &[Value],
+) -> Result<()> {
+    verify_dynamic_sizes(ctx, body, op, sizes)?;
     let wanted = layout::symbol_count(ctx, ranked(ctx, body, body.result(op, 0)));
-    let found = body.operand_group(op, 1).len();
+    let found = symbols.len();
     ensure!(found == wanted, body, op, "needs {} for its layout, but has {found}", plural(wanted, "symbol operand"));
     Ok(())
 }

@@ -11,6 +11,7 @@ mod reshape;
 mod subview;
 
 pub use access::{AtomicRMW, AtomicYield, Copy, GenericAtomicRMW, Load, Prefetch, Store};
+pub(crate) use allocation::verify_sizes_and_symbols;
 pub use allocation::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, Dealloc, Realloc};
 pub(crate) use casts::BareMap;
 pub use casts::{AssumeAlignment, Cast, DistinctObjects, MemorySpaceCast, ReinterpretCast, Transpose, View};

@@ -163,9 +163,11 @@ pub(super) fn forall(ctx: &Context, body: &Body, op: Forall) -> Result<()> {
     let mapping = op.mapping(ctx, body).unwrap_or_default();
     let is_dialect_attr = |attr: &Attr| attr.as_dialect(ctx).is_some();
     ensure!(mapping.iter().all(is_dialect_attr), body, op, "needs 'mapping' to hold only a dialect's device mappings");
-    let mappings = || plural(mapping.len(), "mapping");
+    let masks = mapping.iter().filter(|&&attr| crate::gpu::MaskMapping::cast(ctx, attr).is_some()).count();
+    ensure!(masks <= 1, body, op, "can have one mask in 'mapping', not {masks}");
+    let mappings = || plural(mapping.len() - masks, "mapping");
     ensure!(
-        mapping.is_empty() || mapping.len() >= rank,
+        mapping.is_empty() || mapping.len() - masks == rank,
         body,
         op,
         "has {}, but {}",

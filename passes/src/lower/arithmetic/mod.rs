@@ -1,5 +1,6 @@
 //! Rewrites of `arith` and `math` ops into simpler ones and into calls.
 
+mod elementary;
 mod expand;
 mod floats;
 mod functions;
@@ -92,6 +93,18 @@ fn create_math_to_funcs(options: &Options, _: &Registry) -> Pass {
     })
 }
 
+pub(crate) const EXPAND_ELEMENTARY: PassDef = PassDef {
+    name: "expand-elementary-functions",
+    doc: "Rewrites the math ops that need a C library, and arith.remf, into calls of functions that it adds",
+    options: &[],
+    create: |_, _| {
+        pass_of(|conversions| {
+            elementary::add_formulas(conversions);
+            add_powers_of_any_width(conversions);
+        })
+    },
+};
+
 pub(crate) const PREPARE_ARITHMETIC: PassDef = PassDef {
     name: "prepare-arithmetic",
     doc: "Rewrites the arith and math ops and float types that LLVM lacks, or that back ends would compute differently",
@@ -105,10 +118,14 @@ fn add_preparations(conversions: &mut Conversions<KeepTypes>) {
     conversions.add(floats::round_in_mode);
     narrow_floats::add_conversions(conversions, is_narrow);
     floats::add_promotions(conversions, is_narrow);
+    add_powers_of_any_width(conversions);
+    libm::add_calls(conversions, libm::NO_EXACT_INTRINSIC);
+}
+
+fn add_powers_of_any_width(conversions: &mut Conversions<KeepTypes>) {
     // A negative power divides at the end, and a half would overflow before that.
     add_expansion(conversions, math::FPowI::def(), |b, op| floats::promote(b, op, |kind| kind.width() == 16)?.pop());
     functions::add_powers(conversions, 0);
-    libm::add_calls(conversions, libm::NO_EXACT_INTRINSIC);
 }
 
 /// `x` if it holds, and otherwise `y`, where `it` is a comparison of two integers.

@@ -63,7 +63,7 @@ fn has_bare_pointers(cv: &ToLlvm<'_, '_>) -> bool {
 }
 
 /// The parameters that a converted argument of the original type `ty` is passed as.
-fn unpack(b: &mut Builder<'_>, ty: Type, converted: Values, bare: bool) -> Values {
+pub(super) fn unpack(b: &mut Builder<'_>, ty: Type, converted: Values, bare: bool) -> Values {
     match ty.kind(b.ctx) {
         TypeKind::MemRef(_) if bare => Values::from_slice(&[Descriptor(converted[0]).aligned(b)]),
         TypeKind::MemRef(memref) => Descriptor(converted[0]).unpack(b, memref.rank()),

@@ -63,14 +63,14 @@ impl Extents {
         Ok(Self { offset: None, sizes, strides, count })
     }
 
-    /// Those of a `memref.alloc` or a `memref.alloca`.
-    fn allocated_by(cv: &mut ToLlvm<'_, '_>, op: Op, parts: Parts<'_>) -> Converted<Self> {
-        let dynamic_sizes = Values::from_slice(cv.operand_group(op, 0));
+    /// Those of an op whose operands from `first_group` are dynamic sizes and then symbols.
+    fn allocated_by(cv: &mut ToLlvm<'_, '_>, op: Op, first_group: usize, parts: Parts<'_>) -> Converted<Self> {
+        let dynamic_sizes = Values::from_slice(cv.operand_group(op, first_group));
         if layout::is_identity(cv.ctx, parts.memref) {
             return Self::row_major(cv, &parts.memref.shape, &dynamic_sizes);
         }
         let terms = layout_terms(cv, parts).ok_or(Failure::NoMatch)?;
-        let symbols = cv.values_of(|body| body.operand_group(op, 1))?;
+        let symbols = cv.values_of(|body| body.operand_group(op, first_group + 1))?;
         let mut strides: Values = terms.iter().map(|term| evaluate(cv, term, &symbols)).collect();
         let (offset, mut sizes) = (strides.remove(0), Values::new());
         let (zero, one) = (constant(cv, 0), constant(cv, 1));
@@ -90,13 +90,18 @@ impl Extents {
 
     /// Replaces the op by the descriptor of the buffer.
     fn finish(self, cv: &mut ToLlvm<'_, '_>, op: Op, parts: Parts<'_>, pointers: [Value; 2]) -> Converted {
+        let descriptor = self.describe(cv, parts, pointers);
+        cv.replace(op, &[descriptor.0]);
+        Ok(())
+    }
+
+    fn describe(self, cv: &mut ToLlvm<'_, '_>, parts: Parts<'_>, pointers: [Value; 2]) -> Descriptor {
         let mut descriptor = Descriptor::at(cv, parts.descriptor, pointers);
         let offset = self.offset.unwrap_or_else(|| constant(cv, 0));
         descriptor.set_offset(cv, offset);
         self.sizes.iter().enumerate().for_each(|(dim, &size)| descriptor.set_size(cv, dim, size));
         self.strides.iter().enumerate().for_each(|(dim, &stride)| descriptor.set_stride(cv, dim, stride));
-        cv.replace(op, &[descriptor.0]);
-        Ok(())
+        descriptor
     }
 }
 
@@ -154,11 +159,27 @@ pub(crate) fn round_up(cv: &mut ToLlvm<'_, '_>, value: Value, multiple: Value) -
 
 fn alloc(cv: &mut ToLlvm<'_, '_>, op: memref::Alloc) -> Converted {
     let (parts, alignment) = (parts_of(cv, op.memref(cv))?, op.alignment(cv.ctx, cv));
-    let extents = Extents::allocated_by(cv, op.0, parts)?;
+    let extents = Extents::allocated_by(cv, op.0, 0, parts)?;
     let bytes = byte_size(cv, parts.element, GepIndex::Value(extents.count));
     let allocate = if cv.types.options.aligned_alloc { with_aligned_alloc } else { with_malloc };
     let pointers = allocate(cv, parts, bytes, alignment);
     extents.finish(cv, op.0, parts, pointers)
+}
+
+/// The descriptor for the first result of another dialect's op, whose operands from `first_group` are those of a
+/// `memref.alloc`. `allocate` gives an aligned address for a number of bytes.
+pub(in crate::to_llvm) fn allocate_with(
+    cv: &mut ToLlvm<'_, '_>,
+    op: Op,
+    first_group: usize,
+    allocate: &dyn Fn(&mut ToLlvm<'_, '_>, Value) -> Value,
+) -> Converted<Descriptor> {
+    let parts = parts_of(cv, cv.result(op, 0))?;
+    let extents = Extents::allocated_by(cv, op, first_group, parts)?;
+    let bytes = byte_size(cv, parts.element, GepIndex::Value(extents.count));
+    let address = allocate(cv, bytes);
+    let address = in_space(cv, parts.pointer, address);
+    Ok(extents.describe(cv, parts, [address; 2]))
 }
 
 /// Aligns by asking for more, and skipping the start. Elements that are not plain numbers are aligned to their size.
@@ -197,7 +218,7 @@ fn with_aligned_alloc(cv: &mut ToLlvm<'_, '_>, parts: Parts<'_>, bytes: Value, a
 
 fn alloca(cv: &mut ToLlvm<'_, '_>, op: memref::Alloca) -> Converted {
     let (parts, alignment) = (parts_of(cv, op.memref(cv))?, op.alignment(cv.ctx, cv));
-    let extents = Extents::allocated_by(cv, op.0, parts)?;
+    let extents = Extents::allocated_by(cv, op.0, 0, parts)?;
     let natural = cv.types.layout.abi_alignment(cv.ctx, parts.element) as i64;
     let pointer =
         build::alloca(cv, parts.pointer, parts.element, extents.count, alignment.map(|bytes| bytes.max(natural)));

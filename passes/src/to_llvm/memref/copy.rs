@@ -34,14 +34,23 @@ fn copy(cv: &mut ToLlvm<'_, '_>, op: memref::Copy) -> Converted {
     Ok(())
 }
 
-fn copy_bytes(cv: &mut ToLlvm<'_, '_>, source: Value, descriptors: [Descriptor; 2]) -> Converted {
-    let (parts, mut count) = (parts_of(cv, source)?, constant(cv, 1));
+/// The bytes that a memref's elements take if they follow one another.
+pub(in crate::to_llvm) fn extent_in_bytes(
+    cv: &mut ToLlvm<'_, '_>,
+    memref: Value,
+    descriptor: Descriptor,
+) -> Converted<Value> {
+    let (parts, mut count) = (parts_of(cv, memref)?, constant(cv, 1));
     for dim in 0..parts.memref.rank() {
-        let size = descriptors[0].size(cv, dim);
+        let size = descriptor.size(cv, dim);
         count = llvm::Mul::emit(cv, count, size);
     }
     let element_size = byte_size(cv, parts.element, GepIndex::Constant(1));
-    let bytes = llvm::Mul::emit(cv, count, element_size);
+    Ok(llvm::Mul::emit(cv, count, element_size))
+}
+
+fn copy_bytes(cv: &mut ToLlvm<'_, '_>, source: Value, descriptors: [Descriptor; 2]) -> Converted {
+    let (parts, bytes) = (parts_of(cv, source)?, extent_in_bytes(cv, source, descriptors[0])?);
     let [from, to] = descriptors.map(|descriptor| {
         let (aligned, offset) = (descriptor.aligned(cv), descriptor.offset(cv));
         element_at(cv, parts.element, aligned, GepIndex::Value(offset))

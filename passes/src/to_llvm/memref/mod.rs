@@ -10,7 +10,9 @@ mod metadata;
 mod reshape;
 mod views;
 
+pub(super) use allocation::allocate_with;
 pub(crate) use allocation::round_up;
+pub(super) use copy::extent_in_bytes;
 use terrace_dialect_llvm::{self as llvm, GepFlags, GepIndex, build};
 use terrace_dialects::mixed::Extent;
 use terrace_ir::{MemRefType, Type, Value};
@@ -124,12 +126,12 @@ pub(crate) fn byte_size(cv: &mut ToLlvm<'_, '_>, element: Type, count: GepIndex)
 }
 
 /// The pointer in the address space of the type.
-fn in_space(cv: &mut ToLlvm<'_, '_>, ty: Type, pointer: Value) -> Value {
+pub(super) fn in_space(cv: &mut ToLlvm<'_, '_>, ty: Type, pointer: Value) -> Value {
     if cv.type_of(pointer) == ty { pointer } else { llvm::AddrSpaceCast::emit(cv, ty, pointer) }
 }
 
 /// A copy of a value on the stack.
-fn spill(cv: &mut ToLlvm<'_, '_>, value: Value, one: Value) -> Value {
+pub(super) fn spill(cv: &mut ToLlvm<'_, '_>, value: Value, one: Value) -> Value {
     let (pointer, ty) = (cv.types.pointer, cv.type_of(value));
     let slot = build::alloca(cv, pointer, ty, one, None);
     llvm::Store::build(cv, value, slot);
@@ -137,7 +139,7 @@ fn spill(cv: &mut ToLlvm<'_, '_>, value: Value, one: Value) -> Value {
 }
 
 /// Runs `build`, and then gives back the stack that it took.
-fn with_temporary_stack<R>(cv: &mut ToLlvm<'_, '_>, build: impl FnOnce(&mut ToLlvm<'_, '_>) -> R) -> R {
+pub(super) fn with_temporary_stack<R>(cv: &mut ToLlvm<'_, '_>, build: impl FnOnce(&mut ToLlvm<'_, '_>) -> R) -> R {
     let pointer = cv.types.pointer;
     let mark = llvm::intr::StackSave::emit(cv, pointer);
     let result = build(cv);

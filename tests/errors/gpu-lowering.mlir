@@ -1,0 +1,58 @@
+// TEST: build --emit ptx --cpu sm_75
+
+func.func @main(%n: index, %x: f32, %m: memref<4xf32, strided<[2]>>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    vector.print %x : f32  // error: which a GPU does not have
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @main(%n: index, %x: f32, %m: memref<4xf32, strided<[2]>>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    nvvm.cp.async.commit.group  // error: needs 'sm_80' or newer, but the target is 'sm_75'
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @main(%n: index, %x: f32, %m: memref<4xf32, strided<[2]>>) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %n, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    gpu.wait  // error: is not lowered
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+llvm.func @kernel(%x: f32, %p: !llvm.ptr) attributes {nvvm.kernel} {
+  %y = llvm.intr.exp(%x) : (f32) -> f32  // error: cannot run on a GPU
+  llvm.store %y, %p : f32, !llvm.ptr
+  llvm.return
+}
+
+// -----
+
+// TEST: opt --lower-to-llvm
+func.func @f(%m: memref<4xf32, strided<[2]>>, %x: f32) {
+  gpu.memset %m, %x : memref<4xf32, strided<[2]>>, f32  // error: needs elements that follow one another
+  return
+}
+
+// -----
+
+func.func @f() {
+  nvvm.barrier0  // error: is not lowered
+  return
+}
