@@ -7,6 +7,7 @@ mod cf;
 mod func;
 mod index;
 mod linalg;
+mod llvm;
 pub(crate) mod memref;
 mod reshapes;
 pub(crate) mod scf;
@@ -27,6 +28,7 @@ pub(crate) const PATTERNS: &[fn(&mut Patterns)] = &[
     func::patterns,
     index::patterns,
     linalg::patterns,
+    llvm::patterns,
     memref::patterns,
     scf::patterns,
     tensor::patterns,

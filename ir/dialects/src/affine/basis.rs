@@ -30,6 +30,7 @@ ops! {
         interfaces: [Speculation { is_safe: |_, body, op| body.operands(op).len() == 1 }],
         format: " $linear_index into %BASIS(dynamic_basis, static_basis)%attrs : %type(multi_index)",
         verify: verify_delinearize,
+        fold: fold_delinearize,
     }
 
     /// Joins digits into one index. `disjoint` promises that each is within its size.
@@ -40,6 +41,7 @@ ops! {
         traits: [PURE],
         format: "{ disjoint$disjoint} [$multi_index] by %BASIS(dynamic_basis, static_basis)%attrs : %type(linear_index)",
         verify: verify_linearize,
+        fold: fold_linearize,
     }
 }
 
@@ -68,4 +70,37 @@ fn verify_delinearize(ctx: &Context, body: &Body, op: DelinearizeIndex) -> Resul
 
 fn verify_linearize(ctx: &Context, body: &Body, op: LinearizeIndex) -> Result<()> {
     verify_basis(body, op.0, op.multi_index(body).len(), op.static_basis(ctx, body), op.dynamic_basis(body))
+}
+
+/// The sizes of all digits but the first, innermost first, if they are positive constants.
+fn inner_sizes(statics: &[i64], digits: usize) -> Option<impl Iterator<Item = i64>> {
+    let sizes = statics.iter().rev().take(digits.checked_sub(1)?).copied();
+    sizes.clone().try_fold(1i64, |product, size| product.checked_mul(size).filter(|_| size > 0)).map(|_| sizes)
+}
+
+fn fold_delinearize(ctx: &Context, body: &Body, op: DelinearizeIndex, constants: &[Option<Attr>]) -> Option<Folded> {
+    let count = body.results(op.0).len();
+    if count == 1 {
+        return Some(op.linear_index(body).into());
+    }
+    let (mut rest, mut digits) = (constants[0]?.as_i64(ctx)?, Vec::new());
+    for size in inner_sizes(op.static_basis(ctx, body), count)? {
+        digits.push(rest.rem_euclid(size));
+        rest = rest.div_euclid(size);
+    }
+    Some(Folded::Results(digits.into_iter().chain([rest]).rev().map(|digit| ctx.int(Type::INDEX, digit).into()).collect()))
+}
+
+fn fold_linearize(ctx: &Context, body: &Body, op: LinearizeIndex, constants: &[Option<Attr>]) -> Option<Folded> {
+    let count = match *op.multi_index(body) {
+        [] => return Some(ctx.int(Type::INDEX, 0).into()),
+        [only] => return Some(only.into()),
+        ref digits => digits.len(),
+    };
+    let (mut index, mut stride) = (0i64, 1);
+    for (digit, size) in constants[..count].iter().rev().zip(inner_sizes(op.static_basis(ctx, body), count)?.chain([1])) {
+        index = index.wrapping_add(digit.as_ref()?.as_i64(ctx)?.wrapping_mul(stride));
+        stride *= size;
+    }
+    Some(ctx.int(Type::INDEX, index).into())
 }

@@ -26,7 +26,7 @@ ops! {
     /// Integer multiplication.
     Mul = "llvm.mul": Wrapping { traits: [COMMUTATIVE] }
     /// Shifts left.
-    Shl = "llvm.shl": Wrapping;
+    Shl = "llvm.shl": Wrapping { fold: fold_shl }
     /// Unsigned division.
     UDiv = "llvm.udiv": Exact { traits: [NO_EFFECTS], interfaces: [interfaces::Speculation::UNSIGNED_DIVISION] }
     /// Signed division, rounding towards zero.
@@ -46,6 +46,7 @@ ops! {
         attrs: { isDisjoint: Flag },
         traits: [PURE],
         format: "{ disjoint$isDisjoint} $lhs, $rhs%attrs : %type(lhs)",
+        fold: fold_or,
     }
     /// Bitwise exclusive or.
     Xor = "llvm.xor": Plain { traits: [PURE] }
@@ -71,6 +72,7 @@ ops! {
     ICmp = "llvm.icmp": Compare {
         operands: { lhs: COMPARABLE, rhs = same(lhs) },
         attrs: { predicate: Quoted<IntPredicate> },
+        fold: fold_icmp,
         traits: [PURE],
     }
     /// Compares floats.
@@ -142,6 +144,31 @@ ops! {
     FPExt = "llvm.fpext": Cast + FloatToFloat;
     /// Rounds a float to a narrower type.
     FPTrunc = "llvm.fptrunc": Cast + FloatToFloat;
+}
+
+fn fold_shl(ctx: &Context, body: &Body, op: Shl, constants: &[Option<Attr>]) -> Option<Folded> {
+    let (value, amount) = (constants[0]?.as_int(ctx)?, constants[1]?.as_int(ctx)?.to_u64()?);
+    (amount < value.width().into()).then(|| ctx.ap_int(body.type_of(op.res(body)), value.shl(amount as u32)).into())
+}
+
+fn fold_or(ctx: &Context, body: &Body, op: Or, constants: &[Option<Attr>]) -> Option<Folded> {
+    Some(ctx.ap_int(body.type_of(op.res(body)), constants[0]?.as_int(ctx)?.or(constants[1]?.as_int(ctx)?)).into())
+}
+
+/// A value equals itself, and a stack slot is not null.
+fn fold_icmp(ctx: &Context, body: &Body, op: ICmp, _: &[Option<Attr>]) -> Option<Folded> {
+    let (lhs, rhs, ty) = (op.lhs(body), op.rhs(body), body.type_of(op.res(body)));
+    let is_slot_and_null = |slot, null| body.defined_by::<crate::Alloca>(slot).and(body.defined_by::<crate::Zero>(null)).is_some();
+    let is_plain = PointerType::cast(ctx, body.type_of(lhs)).is_some_and(|pointer| pointer.address_space(ctx) == 0);
+    if lhs != rhs && !(is_plain && (is_slot_and_null(lhs, rhs) || is_slot_and_null(rhs, lhs))) {
+        return None;
+    }
+    let answer = Attr::from(match op.predicate(ctx, body) {
+        IntPredicate::Eq => lhs == rhs,
+        IntPredicate::Ne => lhs != rhs,
+        _ => return None,
+    });
+    Some(if ty.as_vector(ctx).is_some() { ctx.splat(ty, answer) } else { answer }.into())
 }
 
 fn cast_types(body: &Body, op: Op) -> [Type; 2] {

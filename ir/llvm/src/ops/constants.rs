@@ -13,11 +13,11 @@ ops! {
         verify: verify::constants::constant,
     }
     /// A value whose bits are not specified.
-    Undef = "llvm.mlir.undef": Nullary;
+    Undef = "llvm.mlir.undef": Nullary { traits: [CONSTANT] }
     /// A value that must not decide anything.
-    Poison = "llvm.mlir.poison": Nullary;
+    Poison = "llvm.mlir.poison": Nullary { traits: [CONSTANT] }
     /// A value with every bit clear.
-    Zero = "llvm.mlir.zero": Nullary { verify: verify::constants::zero }
+    Zero = "llvm.mlir.zero": Nullary { traits: [CONSTANT], verify: verify::constants::zero }
     /// The null pointer, as MLIR 16 writes it.
     Null = "llvm.mlir.null": Nullary { results: { res: POINTER } }
     /// The token that stands for nothing.
@@ -27,6 +27,7 @@ ops! {
     AddressOf = "llvm.mlir.addressof": Nullary {
         results: { res: POINTER },
         attrs: { global_name: FlatSymbolRef },
+        traits: [CONSTANT],
         format: " $global_name%attrs : %type(res)",
         verify_symbols: verify::constants::address_of,
     }

@@ -48,9 +48,9 @@ pub(crate) fn add(patterns: &mut Patterns) {
 }
 
 /// For ops that take a memref of any sizes and layout.
-fn absorb_casts(b: &mut Builder<'_>, op: Op) -> Option<()> {
+pub(crate) fn absorb_casts(b: &mut Builder<'_>, op: Op) -> Option<()> {
     // A memref that is stored must keep its type.
-    let first = usize::from(b.is::<memref::Store>(op));
+    let first = usize::from(b.is::<memref::Store>(op) || b.is::<terrace_dialects::affine::Store>(op));
     let (index, source) = (first..b.operands(op).len()).find_map(|index| {
         let source = b.defined_by::<Cast>(b.operand(op, index))?.source(b);
         let has_dims = !b.type_of(source).shape(b.ctx)?.is_empty();

@@ -5,7 +5,7 @@ mod in_place;
 mod reshape;
 mod views;
 
-pub(crate) use in_place::add as add_in_place_folds;
+pub(crate) use in_place::{absorb_casts, add as add_in_place_folds};
 use terrace_dialects::memref::Cast;
 use terrace_ir::{Body, Builder, Context, Op, Type, Value};
 

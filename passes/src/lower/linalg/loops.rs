@@ -44,7 +44,7 @@ pub(crate) const TO_FAST_LOOPS: PassDef = PassDef {
 
 fn lowering(name: &'static str, schedule: fn(&Context, &Body, &LoopNest<'_>) -> Schedule) -> Pass {
     let mut patterns = Patterns::default();
-    crate::canonicalize::affine::patterns(&mut patterns);
+    crate::canonicalize::affine::map_patterns(&mut patterns);
     pass(move |cx, body| {
         let ctx = cx.ctx;
         if !rewrite_each(ctx, body, |b, op| require_memrefs(b, op, name).and_then(|()| decompose(b, op)))? {

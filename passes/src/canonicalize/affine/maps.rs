@@ -4,6 +4,7 @@ use terrace_dialects::affine::{Application, Apply, Max, Min};
 use terrace_ir::decl::OpType;
 use terrace_ir::{Builder, Op};
 
+use super::{basis, ranges};
 use crate::Patterns;
 
 /// Merging stops at this many results: a long chain of minima would otherwise take quadratic time and space.
@@ -59,9 +60,17 @@ fn merge_nested(b: &mut Builder<'_>, op: Op) -> Option<()> {
     })
 }
 
+/// Takes in what is known about the operands: the ops that define them, and the ranges of loop variables.
+pub(super) fn simplify(b: &Builder<'_>, application: &mut Application) {
+    application.compose(b.ctx, b);
+    if basis::rejoin_digits(b, application) | ranges::narrow(b, application) {
+        application.compose(b.ctx, b);
+    }
+}
+
 fn compose(b: &mut Builder<'_>, op: Op) -> Option<()> {
     update(b, op, |b, application| {
-        application.compose(b.ctx, b);
+        simplify(b, application);
         Some(())
     })
 }
