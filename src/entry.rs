@@ -6,7 +6,7 @@ use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail
 
 /// What the entry point returns, as `-entry-point-result` names it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(feature = "native", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "jit", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum EntryResult {
     Void,
@@ -30,7 +30,7 @@ impl EntryResult {
         }
     }
 
-    #[cfg(feature = "native")]
+    #[cfg(feature = "jit")]
     pub(crate) fn with_arguments(self, arguments: &[std::ffi::OsString]) -> terrace_runtime::EntryResult<'_> {
         use terrace_runtime::EntryResult as Called;
         match self {
@@ -45,7 +45,7 @@ impl EntryResult {
 }
 
 /// Lowers a module that is to run as a program. Returns its entry point's place, and how to call it.
-#[cfg(feature = "native")]
+#[cfg(feature = "jit")]
 pub(crate) fn lower_program(
     ctx: &Context,
     registry: &terrace_passes::Registry,
@@ -95,7 +95,10 @@ pub(crate) fn signature(ctx: &Context, module: &Body, function: Op, asked: Optio
     };
     match asked {
         None | Some(EntryResult::Exit) if is_c_main => Ok(EntryResult::Exit),
-        _ if !inputs.is_empty() => bail!(loc, "the entry point '@{name}' cannot take arguments"),
+        _ if !inputs.is_empty() => {
+            Err(Diagnostic::error(loc, format!("the entry point '@{name}' cannot take arguments"))
+                .with_help("'terrace run' passes numbers and .npy files with --input and --inout"))
+        }
         None => Ok(own),
         Some(asked)
             if asked == own || asked == EntryResult::Void || (asked, own) == (EntryResult::Exit, EntryResult::I32) =>

@@ -19,20 +19,24 @@
 
 #[cfg(feature = "build")]
 pub mod build;
-#[cfg(any(feature = "native", feature = "wasm"))]
+#[cfg(feature = "jit")]
+mod code;
+#[cfg(any(feature = "jit", feature = "wasm"))]
 mod entry;
-#[cfg(feature = "native")]
+#[cfg(feature = "jit")]
 mod kernels;
+#[cfg(feature = "jit")]
+pub mod jit;
 pub mod older;
-#[cfg(feature = "native")]
+#[cfg(feature = "jit")]
 mod program;
 #[cfg(feature = "wasm")]
 pub mod wasm;
 
-#[cfg(any(feature = "native", feature = "wasm"))]
+#[cfg(any(feature = "jit", feature = "wasm"))]
 pub use entry::EntryResult;
 pub use older::{Upgraded, upgrade};
-#[cfg(feature = "native")]
+#[cfg(feature = "jit")]
 pub use program::{Backend, Program, RunOptions};
 pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
@@ -41,7 +45,7 @@ pub use terrace_ir as ir;
 use terrace_ir::{Body, Context, ParseOptions, Result};
 pub use terrace_passes as passes;
 use terrace_passes::{Pipeline, Registry};
-#[cfg(feature = "native")]
+#[cfg(feature = "jit")]
 pub use terrace_runtime::{LoadError, Returned, Symbols};
 
 /// A context with all of Terrace's dialects.
@@ -66,14 +70,14 @@ pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -
 }
 
 /// What [`lower`] does after its pipeline: compiles the GPU kernels, and checks that only the LLVM dialect is left.
-#[cfg_attr(not(feature = "native"), allow(unused_variables))]
+#[cfg_attr(not(feature = "jit"), allow(unused_variables))]
 pub fn finish_lowering(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
-    #[cfg(feature = "native")]
+    #[cfg(feature = "jit")]
     kernels::embed(ctx, registry, module, level)?;
     passes::require_lowered(ctx, registry, module)
 }
 
-#[cfg(any(feature = "native", feature = "wasm"))]
+#[cfg(any(feature = "jit", feature = "wasm"))]
 fn top_level(module: &Body) -> Vec<ir::Op> {
     let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
     blocks.flat_map(|block| module.ops(block)).collect()

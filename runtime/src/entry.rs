@@ -118,6 +118,32 @@ pub unsafe fn call_entry(address: *const u8, result: EntryResult<'_>) -> Result<
     outcome
 }
 
+/// Calls a function that takes its arguments in an array and leaves its results there, under a [`guard`], and flushes
+/// what it printed.
+///
+/// # Safety
+/// `address` is a C function that takes this pointer, or nothing.
+pub unsafe fn call_packed(address: *const u8, words: *mut u64) -> Result<(), Fault> {
+    // SAFETY: the caller vouches for the signature, and the closure owns nothing.
+    unsafe { guard(|| transmute::<*const u8, extern "C" fn(*mut u64)>(address)(words)) }.inspect(|()| streams::flush())
+}
+
+/// Stops the compiled code that has called the current function, with a fault.
+///
+/// # Safety
+/// No frame up to that code owns anything that needs a destructor.
+pub unsafe fn fail(message: String) -> ! {
+    crate::host::guard::raise(Fault::new(message))
+}
+
+/// Frees a buffer that compiled code has allocated.
+///
+/// # Safety
+/// The address is null, or the start of such a buffer that nothing uses any more.
+pub unsafe fn free(address: u64) {
+    crate::builtins::memory::release(address as *mut _);
+}
+
 fn exit_is_success(outcome: Result<Returned, Fault>) -> Result<Returned, Fault> {
     outcome.or_else(|fault| fault.exit_status.map(Returned::Exit).ok_or(fault))
 }

@@ -24,7 +24,7 @@ mod standalone;
 mod tasks;
 
 #[cfg(not(target_family = "wasm"))]
-pub use entry::{EntryResult, Returned, call_entry, run_program};
+pub use entry::{EntryResult, Returned, call_entry, call_packed, fail, free, run_program};
 pub use fault::{Fault, FaultLocation};
 #[cfg(not(target_family = "wasm"))]
 pub use host::guard::guard;

@@ -30,7 +30,8 @@ pub use self::target::Target;
 use crate::{Backend, RunOptions, entry, kernels, wasm};
 
 /// What to make of a module.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Emit {
     /// An executable that does what 'terrace run' does

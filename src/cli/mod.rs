@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 on success, 1 after a diagnostic or a fault in the program, 2 on wrong usage.
 
 mod arguments;
+mod arrays;
 #[cfg(feature = "build")]
 mod build;
 mod cases;

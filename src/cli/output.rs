@@ -37,6 +37,21 @@ impl fmt::Write for TextSink<'_> {
     }
 }
 
+struct Draft {
+    file: tempfile::NamedTempFile,
+    path: PathBuf,
+}
+
+/// Replaces several files, and none of them unless all can be written.
+pub fn write_together(files: &[(&Path, Vec<u8>)]) -> Outcome {
+    let mut drafts = Vec::new();
+    for (path, bytes) in files {
+        let output = Output { output: path.into() };
+        drafts.extend(output.draft(false, |stream| output.fill(stream, bytes))?.map(|draft| (output, draft)));
+    }
+    drafts.into_iter().try_for_each(|(output, draft)| output.persist(draft))
+}
+
 impl Output {
     /// Runs `produce`, which need not look at errors in writing.
     pub fn write(&self, produce: impl FnOnce(&mut dyn fmt::Write) -> Outcome) -> Outcome {
@@ -50,8 +65,7 @@ impl Output {
 
     #[cfg(feature = "build")]
     pub fn write_bytes(&self, bytes: &[u8], executable: bool) -> Outcome {
-        let fill = |stream: &mut dyn Write| stream.write_all(bytes).and_then(|()| stream.flush());
-        self.replace(executable, |stream| fill(stream).map_err(|error| self.failure(error)))
+        self.replace(executable, |stream| self.fill(stream, bytes))
     }
 
     pub fn is_standard_output(&self) -> bool {
@@ -59,17 +73,29 @@ impl Output {
     }
 
     fn replace(&self, executable: bool, fill: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome {
+        self.draft(executable, fill)?.map_or(Ok(()), |draft| self.persist(draft))
+    }
+
+    /// Fills a file that is to replace the output. None where the output is no plain file, and so is written directly.
+    fn draft(&self, executable: bool, fill: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome<Option<Draft>> {
         if self.is_standard_output() {
-            return fill(&mut io::stdout().lock());
+            return fill(&mut io::stdout().lock()).map(|()| None);
         }
         // Follow a link, so that the file is replaced and not the link.
         let path = self.output.canonicalize().unwrap_or_else(|_| self.output.clone());
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return fill(&mut std::fs::File::create(&path).map_err(|error| self.failure(error))?);
+            return fill(&mut std::fs::File::create(&path).map_err(|error| self.failure(error))?).map(|()| None);
         }
-        let mut draft = draft_beside(&path, executable).map_err(|error| self.failure(error))?;
-        fill(draft.as_file_mut())?;
-        draft.persist(&path).map(drop).map_err(|error| self.failure(error.error))
+        let mut file = draft_beside(&path, executable).map_err(|error| self.failure(error))?;
+        fill(file.as_file_mut()).map(|()| Some(Draft { file, path }))
+    }
+
+    fn persist(&self, Draft { file, path }: Draft) -> Outcome {
+        file.persist(path).map(drop).map_err(|error| self.failure(error.error))
+    }
+
+    fn fill(&self, stream: &mut dyn Write, bytes: &[u8]) -> Outcome {
+        stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| self.failure(error))
     }
 
     fn failure(&self, error: io::Error) -> Failure {

@@ -10,12 +10,16 @@ use terrace::passes::Registry;
 use terrace::{Program, Returned};
 
 use super::Outcome;
+use super::arrays::Arrays;
 use super::compile::Compile;
 
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     compile: Compile,
+
+    #[command(flatten)]
+    arrays: Arrays,
 
     /// The program's own arguments, for -entry-point-result=exit
     #[arg(last = true)]
@@ -26,6 +30,9 @@ impl Run {
     #[allow(unsafe_code)]
     pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<ExitCode> {
         let (module, mut options) = self.compile.load(ctx, registry)?;
+        if !self.arrays.is_empty() {
+            return self.arrays.run(ctx, registry, module, options).map(|()| ExitCode::SUCCESS);
+        }
         options.arguments.extend(self.arguments);
         let program = Program::compile(ctx, registry, module, options)?;
         // SAFETY: running the user's program is what this process is for.

@@ -1,11 +1,13 @@
 //! Terrace as its users meet it: through the command line, and as a library.
 
+mod arrays;
 mod command_line;
 mod deallocation;
 mod embedding;
 mod extension;
 mod gpu;
 mod gpu_programs;
+mod jit;
 mod limits;
 #[cfg(feature = "build")]
 mod native_builds;

@@ -35,10 +35,12 @@ fn constant_indices(b: &mut Builder<'_>, op: Gep) -> Option<()> {
     for index in op.indices(ctx, b) {
         indices.push(match index {
             GepIndex::Constant(constant) => constant.into(),
-            GepIndex::Value(value) => b.constant_int(ctx, value).filter(|constant| INLINE.contains(constant)).unwrap_or_else(|| {
-                operands.push(value);
-                Gep::DYNAMIC
-            }),
+            GepIndex::Value(value) => {
+                b.constant_int(ctx, value).filter(|constant| INLINE.contains(constant)).unwrap_or_else(|| {
+                    operands.push(value);
+                    Gep::DYNAMIC
+                })
+            }
         });
     }
     if indices == [0] && b.type_of(base) == b.type_of(op.res(b)) {

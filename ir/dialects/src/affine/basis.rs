@@ -88,7 +88,9 @@ fn fold_delinearize(ctx: &Context, body: &Body, op: DelinearizeIndex, constants:
         digits.push(rest.rem_euclid(size));
         rest = rest.div_euclid(size);
     }
-    Some(Folded::Results(digits.into_iter().chain([rest]).rev().map(|digit| ctx.int(Type::INDEX, digit).into()).collect()))
+    Some(Folded::Results(
+        digits.into_iter().chain([rest]).rev().map(|digit| ctx.int(Type::INDEX, digit).into()).collect(),
+    ))
 }
 
 fn fold_linearize(ctx: &Context, body: &Body, op: LinearizeIndex, constants: &[Option<Attr>]) -> Option<Folded> {
@@ -98,7 +100,8 @@ fn fold_linearize(ctx: &Context, body: &Body, op: LinearizeIndex, constants: &[O
         ref digits => digits.len(),
     };
     let (mut index, mut stride) = (0i64, 1);
-    for (digit, size) in constants[..count].iter().rev().zip(inner_sizes(op.static_basis(ctx, body), count)?.chain([1])) {
+    for (digit, size) in constants[..count].iter().rev().zip(inner_sizes(op.static_basis(ctx, body), count)?.chain([1]))
+    {
         index = index.wrapping_add(digit.as_ref()?.as_i64(ctx)?.wrapping_mul(stride));
         stride *= size;
     }

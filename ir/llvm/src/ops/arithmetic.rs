@@ -158,7 +158,8 @@ fn fold_or(ctx: &Context, body: &Body, op: Or, constants: &[Option<Attr>]) -> Op
 /// A value equals itself, and a stack slot is not null.
 fn fold_icmp(ctx: &Context, body: &Body, op: ICmp, _: &[Option<Attr>]) -> Option<Folded> {
     let (lhs, rhs, ty) = (op.lhs(body), op.rhs(body), body.type_of(op.res(body)));
-    let is_slot_and_null = |slot, null| body.defined_by::<crate::Alloca>(slot).and(body.defined_by::<crate::Zero>(null)).is_some();
+    let is_slot_and_null =
+        |slot, null| body.defined_by::<crate::Alloca>(slot).and(body.defined_by::<crate::Zero>(null)).is_some();
     let is_plain = PointerType::cast(ctx, body.type_of(lhs)).is_some_and(|pointer| pointer.address_space(ctx) == 0);
     if lhs != rhs && !(is_plain && (is_slot_and_null(lhs, rhs) || is_slot_and_null(rhs, lhs))) {
         return None;

@@ -94,7 +94,9 @@ fn simplify_join(b: &mut Builder<'_>, op: LinearizeIndex) -> Option<()> {
 
 /// The product of the sizes, if all are known and it is a valid size.
 fn constant_product(digits: &[(Value, Option<Extent>)]) -> Option<i64> {
-    digits.iter().try_fold(1i64, |product, (_, size)| product.checked_mul(size.as_ref()?.as_constant().filter(|&size| size > 0)?))
+    digits.iter().try_fold(1i64, |product, (_, size)| {
+        product.checked_mul(size.as_ref()?.as_constant().filter(|&size| size > 0)?)
+    })
 }
 
 /// The last digit that went into a disjoint join comes out again as the last digit of a split, or as its last few.
@@ -132,7 +134,10 @@ fn join_of_split(b: &mut Builder<'_>, op: LinearizeIndex) -> Option<()> {
         let agrees = made[from].1 == size || (from == 0 && (at == 0 || (is_disjoint && made[0].1.is_none())));
         // With unknown sizes taken as 1, the merged sizes must not overflow.
         let fits = |digits: &[(Value, Option<Extent>)]| {
-            constant_product(&Digits::from_iter(digits.iter().copied().filter(|(_, size)| size.and_then(Extent::as_constant).is_some()))).is_some()
+            constant_product(&Digits::from_iter(
+                digits.iter().copied().filter(|(_, size)| size.and_then(Extent::as_constant).is_some()),
+            ))
+            .is_some()
         };
         let is_fit = count > 1 && agrees && fits(&joined[at..at + count]) && fits(&made[from..from + count]);
         is_fit.then_some((at, source, made, from, count))
@@ -163,7 +168,8 @@ pub(super) fn rejoin_digits(b: &Builder<'_>, application: &mut Application) -> b
     let inputs = (0..application.dims.len() as u32).map(AffineExpr::Dim).chain((0..).map(AffineExpr::Symbol));
     let operands: Vec<_> = application.operands().into_iter().zip(inputs).collect();
     let rejoined = operands.iter().find_map(|(last, input)| {
-        let source = b.defined_by::<DelinearizeIndex>(*last).filter(|source| b.results(source.0).last() == Some(*last))?;
+        let source =
+            b.defined_by::<DelinearizeIndex>(*last).filter(|source| b.results(source.0).last() == Some(*last))?;
         let (digits, mut new) = (split_digits(b, source), application.clone());
         // The last digit is the index less what the others are worth.
         let mut rest = match input {

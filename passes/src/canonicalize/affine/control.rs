@@ -23,7 +23,12 @@ pub(super) fn patterns(patterns: &mut Patterns) {
 }
 
 /// The map with its operands, simplified and then edited. None if that changes nothing.
-fn improved(b: &Builder<'_>, map: &AffineMap, operands: &[Value], edit: impl FnOnce(&mut Application)) -> Option<Application> {
+fn improved(
+    b: &Builder<'_>,
+    map: &AffineMap,
+    operands: &[Value],
+    edit: impl FnOnce(&mut Application),
+) -> Option<Application> {
     let old = Application::new(map, operands);
     let mut new = old.clone();
     simplify(b, &mut new);
@@ -43,9 +48,10 @@ fn simplify_subscripts(b: &mut Builder<'_>, op: Op) -> Option<()> {
 /// The lower bound is the first attribute and the first operand group, and the upper bound the second of each.
 fn simplify_bounds(b: &mut Builder<'_>, op: For) -> Option<()> {
     let ctx = b.ctx;
-    let (side, new) = [op.lower_bound_map(ctx, b), op.upper_bound_map(ctx, b)].into_iter().enumerate().find_map(|(side, map)| {
-        Some((side, improved(b, map, b.operand_group(op.0, side), |new| keep_extremes(b, new, side == 0))?))
-    })?;
+    let (side, new) =
+        [op.lower_bound_map(ctx, b), op.upper_bound_map(ctx, b)].into_iter().enumerate().find_map(|(side, map)| {
+            Some((side, improved(b, map, b.operand_group(op.0, side), |new| keep_extremes(b, new, side == 0))?))
+        })?;
     b.set_operand_group(op.0, side, &new.operands());
     b.set_property(ctx, op.0, side, Some(ctx.affine_map(new.map())));
     Some(())

@@ -54,8 +54,10 @@ pub(super) fn narrow(b: &Builder<'_>, application: &mut Application) -> bool {
 /// Keeps the results that can be the least, or with `greatest` the greatest, once each.
 pub(super) fn keep_extremes(b: &Builder<'_>, application: &mut Application, greatest: bool) {
     // Negated for the greatest, so that less always wins.
-    let turned = |(low, high): Range| if greatest { (-i128::from(high), -i128::from(low)) } else { (low.into(), high.into()) };
-    let ranges: Vec<_> = application.results.iter().map(|result| narrowed(b, application, result).1.map(turned)).collect();
+    let turned =
+        |(low, high): Range| if greatest { (-i128::from(high), -i128::from(low)) } else { (low.into(), high.into()) };
+    let ranges: Vec<_> =
+        application.results.iter().map(|result| narrowed(b, application, result).1.map(turned)).collect();
     let best = ranges.iter().enumerate().filter_map(|(index, range)| Some((range.as_ref()?.1, index))).min();
     let (mut seen, several) = (rustc_hash::FxHashSet::default(), ranges.len() > 1);
     for (index, (result, range)) in std::mem::take(&mut application.results).into_iter().zip(ranges).enumerate() {
