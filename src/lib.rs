@@ -19,14 +19,16 @@
 
 #[cfg(feature = "build")]
 pub mod build;
+#[cfg(feature = "cli")]
+pub mod cli;
 #[cfg(feature = "jit")]
 mod code;
 #[cfg(any(feature = "jit", feature = "wasm"))]
 mod entry;
 #[cfg(feature = "jit")]
-mod kernels;
-#[cfg(feature = "jit")]
 pub mod jit;
+#[cfg(feature = "jit")]
+mod kernels;
 pub mod older;
 #[cfg(feature = "jit")]
 mod program;

@@ -141,7 +141,7 @@ pub unsafe fn fail(message: String) -> ! {
 /// # Safety
 /// The address is null, or the start of such a buffer that nothing uses any more.
 pub unsafe fn free(address: u64) {
-    crate::builtins::memory::release(address as *mut _);
+    crate::host::heap::release(address as *mut _);
 }
 
 fn exit_is_success(outcome: Result<Returned, Fault>) -> Result<Returned, Fault> {

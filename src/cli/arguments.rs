@@ -6,11 +6,11 @@ use std::path::Path;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Command, CommandFactory, FromArgMatches};
-use terrace::ir::closest_match;
-use terrace::passes::Registry;
 
 use super::opt::pass_list;
 use super::{Cli, Failure, Outcome};
+use crate::ir::closest_match;
+use crate::passes::Registry;
 
 /// `--name` or `--name=options`, where `name` is a pass.
 pub struct PassFlag {
@@ -56,7 +56,8 @@ pub fn parse(registry: &Registry) -> Outcome<(Cli, Vec<PassFlag>)> {
     let mut given = std::env::args_os();
     let program = given.next().unwrap_or_default();
     let tool = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
-    let implied = TOOLS.iter().find(|(name, _)| tool.starts_with(name)).map(|(_, command)| OsString::from(command));
+    let implied = TOOLS.iter().find(|(name, _)| tool.starts_with(name)).map(|&(_, command)| command);
+    let implied = implied.or(tool.ends_with("-opt").then_some("opt")).map(OsString::from);
     let (mut arguments, mut passes) = (Vec::from_iter(std::iter::once(program.clone()).chain(implied)), Vec::new());
     let mut command = Cli::command();
     for argument in given {

@@ -1,13 +1,13 @@
 //! `terrace build`.
 
 use clap::Args;
-use terrace::build::{Emit, Options, Target, build, runtime_library};
-use terrace::ir::Context;
-use terrace::passes::Registry;
 
 use super::compile::Compile;
 use super::output::Output;
 use super::{Failure, Outcome};
+use crate::build::{Emit, Options, Target, build, runtime_library};
+use crate::ir::Context;
+use crate::passes::Registry;
 
 #[derive(Args)]
 pub struct Build {

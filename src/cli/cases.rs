@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use clap::{Args, ValueEnum};
-use terrace::ir::{self, Context, Diagnostic, SourceId};
 
 use super::expectations::Expectations;
 use super::output::to_stderr;
 use super::{Failure, Outcome};
+use crate::ir::{self, Context, Diagnostic, SourceId};
 
 const MARKER: &str = "// -----";
 

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use terrace::ir::{Body, Context};
-use terrace::passes::{Pipeline, Registry};
-use terrace::{Backend, EntryResult, RunOptions};
 
 use super::input::Input;
 use super::output::to_stderr;
 use super::watch::ShowMessages;
 use super::{Failure, Outcome};
+use crate::ir::{Body, Context};
+use crate::passes::{Pipeline, Registry};
+use crate::{Backend, EntryResult, RunOptions};
 
 #[derive(Args)]
 pub struct Compile {

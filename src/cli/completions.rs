@@ -4,9 +4,9 @@ use std::io::Write;
 
 use clap::{Arg, ArgAction, Args, CommandFactory};
 use clap_complete::Shell;
-use terrace::passes::Registry;
 
 use super::{Cli, Outcome, output};
+use crate::passes::Registry;
 
 #[derive(Args)]
 pub struct Completions {

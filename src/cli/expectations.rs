@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use terrace::ir::{Context, Diagnostic, Loc, Result, SourceId, bail};
+
+use crate::ir::{Context, Diagnostic, Loc, Result, SourceId, bail};
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"expected-(error|warning|remark|note)(-re)? *(?:@([+-]\d+|above|below|unknown))? *\{\{(.*)\}\}\s*$")

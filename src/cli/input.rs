@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::Args;
-use terrace::ir::{self, Body, Context, ParseOptions, SourceId};
-use terrace::older::{self, Syntax};
 
 use super::{Failure, Outcome};
+use crate::ir::{self, Body, Context, ParseOptions, SourceId};
+use crate::older::{self, Syntax};
 
 #[derive(Args)]
 pub struct Input {

@@ -20,8 +20,9 @@ mod watch;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use terrace::ir::{Context, Diagnostic};
-use terrace::passes::{PipelineError, Registry};
+
+use crate::ir::{Context, Diagnostic};
+use crate::passes::{PipelineError, Registry};
 
 /// MLIR's path from structured IR to running code. Flags are MLIR's, with one dash or two.
 #[derive(Parser)]
@@ -88,8 +89,20 @@ impl Failure {
     }
 }
 
-pub fn main() -> ExitCode {
-    let (registry, mut ctx) = (Registry::new(), terrace::context());
+/// Does what the process's arguments say, as `terrace` does, with these dialects and passes. A program whose name ends
+/// in `-opt` acts as `terrace opt`.
+///
+/// It is meant as all of a `main`: memory is left for the end of the process to free.
+pub fn main(ctx: Context, registry: Registry) -> ExitCode {
+    // The main thread's stack is too small for input nested as deeply as the limit allows.
+    let worker = std::thread::Builder::new().stack_size(crate::ir::parallel::STACK_SIZE);
+    match worker.spawn(move || execute(ctx, registry)) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Failure::Error(format!("cannot start a thread: {error}")).report(&Context::new()),
+    }
+}
+
+fn execute(mut ctx: Context, registry: Registry) -> ExitCode {
     let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
         Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
         Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),

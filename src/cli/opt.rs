@@ -3,9 +3,6 @@
 use std::fmt::Write;
 
 use clap::Args;
-use terrace::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
-use terrace::older::{self, Syntax};
-use terrace::passes::{Pipeline, Registry};
 
 use super::arguments::PassFlag;
 use super::cases::{Case, Cases};
@@ -14,6 +11,9 @@ use super::output::Output;
 use super::printing::Printing;
 use super::watch::{Stage, Watch, WatchFlags};
 use super::{Failure, Outcome};
+use crate::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
+use crate::older::{self, Syntax};
+use crate::passes::{Pipeline, Registry};
 
 #[derive(Args)]
 pub struct Opt {
@@ -101,7 +101,7 @@ impl Opt {
             let lowering = watch.prepare(Pipeline::lowering(ctx, registry, &module, self.level)?);
             watch.measures.enter(Stage::Lowering);
             watch.run(ctx, &lowering, &mut module, &mut case.diagnostics)?;
-            terrace::finish_lowering(ctx, registry, &mut module, self.level)?;
+            crate::finish_lowering(ctx, registry, &mut module, self.level)?;
         }
         watch.measures.time(Stage::Output, || self.printing.print(ctx, module, case.sink));
         Ok(())

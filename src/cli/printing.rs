@@ -1,7 +1,8 @@
 //! The flags that say how IR is printed.
 
 use clap::Args;
-use terrace::ir::{self, Context, PrintOptions};
+
+use crate::ir::{self, Context, PrintOptions};
 
 #[derive(Args)]
 #[command(next_help_heading = "Printing")]

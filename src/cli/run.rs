@@ -5,13 +5,13 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Args;
-use terrace::ir::Context;
-use terrace::passes::Registry;
-use terrace::{Program, Returned};
 
 use super::Outcome;
 use super::arrays::Arrays;
 use super::compile::Compile;
+use crate::ir::Context;
+use crate::passes::Registry;
+use crate::{Program, Returned};
 
 #[derive(Args)]
 pub struct Run {

@@ -1,15 +1,15 @@
 //! `terrace translate`.
 
 use clap::Args;
-use terrace::ir::{self, Context, SourceId};
-use terrace::llvm_text::{self, ExportOptions};
-use terrace::passes::{Registry, require_exportable};
 
 use super::Outcome;
 use super::cases::{Case, Cases};
 use super::input::Input;
 use super::output::Output;
 use super::printing::Printing;
+use crate::ir::{self, Context, SourceId};
+use crate::llvm_text::{self, ExportOptions};
+use crate::passes::{Registry, require_exportable};
 
 #[derive(Args)]
 pub struct Translate {

@@ -135,9 +135,10 @@ impl Argument<'_> {
         }
         match (&port.form, self.kind) {
             (Form::Scalar, Kind::Scalar) => words.push(self.word),
-            // SAFETY: an array with no dimensions has one element, which is borrowed.
             (Form::Scalar, Kind::Shaped) if self.sizes.is_empty() => {
-                words.push(word_of(unsafe { std::slice::from_raw_parts(self.word as *const u8, self.element.size()) }))
+                // SAFETY: an array with no dimensions has one element, which is borrowed.
+                let bytes = unsafe { std::slice::from_raw_parts(self.word as *const u8, self.element.size()) };
+                words.push(word_of(bytes));
             }
             (Form::Scalar, _) | (_, Kind::Scalar) => return Err(mismatch()),
             (Form::Unranked, _) => {
@@ -175,7 +176,10 @@ impl Argument<'_> {
     /// The allocated pointer is null, so that freeing the memref, or a result that is a view of it, does nothing.
     fn descriptor(&self, offset: i64, sizes: &[i64], strides: &[i64]) -> Words {
         let aligned = self.word.wrapping_sub((offset as u64).wrapping_mul(self.element.size() as u64));
-        [0, aligned, offset as u64].into_iter().chain(sizes.iter().chain(strides).map(|&number| number as u64)).collect()
+        [0, aligned, offset as u64]
+            .into_iter()
+            .chain(sizes.iter().chain(strides).map(|&number| number as u64))
+            .collect()
     }
 }
 

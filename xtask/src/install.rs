@@ -16,11 +16,11 @@ const ANSWER: &str = "primes below a million: 78498";
 
 const EMBEDDER: &str = r#"fn main() {
     let ctx = terrace::context();
-    let text = "func.func @main() -> i32 { %0 = arith.constant 42 : i32 return %0 : i32 }";
-    let module = terrace::parse(&ctx, "answer.mlir", text).unwrap();
+    let text = "func.func @square(%x: i32) -> i32 { %0 = arith.muli %x, %x : i32 return %0 : i32 }";
+    let module = terrace::parse(&ctx, "square.mlir", text).unwrap();
     let registry = terrace::passes::Registry::new();
-    let program = terrace::Program::compile(&ctx, &registry, module, Default::default()).unwrap();
-    assert_eq!(unsafe { program.run(&ctx) }.unwrap(), terrace::Returned::I32(42));
+    let module = terrace::jit::Module::compile(&ctx, &registry, module, Default::default()).unwrap();
+    assert_eq!(unsafe { module.function("square").unwrap().call((7,)) }, Ok(49));
 }"#;
 
 /// Checks the last commit.
@@ -65,7 +65,15 @@ pub fn check() -> Result<()> {
 /// Packages the workspace, and returns each crate's name and the folder that its archive is unpacked in.
 fn unpack_packages(repository: &Path, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let (mut package, target) = (cargo(), repository.join("target"));
-    package.current_dir(repository).args(["package", "--workspace", "--no-verify", "--exclude", "xtask"]);
+    package.current_dir(repository).args([
+        "package",
+        "--workspace",
+        "--no-verify",
+        "--exclude",
+        "xtask",
+        "--exclude",
+        "terrace-tutorial",
+    ]);
     package.args(["--exclude", "terrace-wasm-runtime"]);
     run(package.arg("--target-dir").arg(&target))?;
     let mut packages = Vec::new();

@@ -28,7 +28,7 @@ impl ToTokens for Field {
             Kind::Successor => quote!(Successor),
         };
         let index = self.1;
-        tokens.extend(quote!(::terrace_ir::decl::Field::#variant(#index)));
+        tokens.extend(quote!(terrace_ir::decl::Field::#variant(#index)));
     }
 }
 
@@ -159,7 +159,7 @@ impl<'a> Compiler<'a> {
                 self.text()
             });
         }
-        Ok(quote!(&[#(::terrace_ir::decl::Element::#elements),*]))
+        Ok(quote!(&[#(terrace_ir::decl::Element::#elements),*]))
     }
 
     fn text(&mut self) -> TokenStream {
@@ -227,7 +227,7 @@ impl<'a> Compiler<'a> {
                 while self.eat("{") {
                     groups.push(self.group()?);
                 }
-                quote!(AnyOrder(&[#(::terrace_ir::decl::Element::#groups),*]))
+                quote!(AnyOrder(&[#(terrace_ir::decl::Element::#groups),*]))
             }
             _ => {
                 let path: syn::Ident = syn::parse_str(name).map_err(|_| format!("`%{name}` is not a directive"))?;

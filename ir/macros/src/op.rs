@@ -18,7 +18,7 @@ pub fn expand(declarations: &[Declaration]) -> Result<TokenStream> {
     let tables = declarations.iter().map(Declaration::table);
     Ok(quote! {
         #(#ops)*
-        pub(crate) static OPS: &[&::terrace_ir::decl::OpDef] = &[#(&#tables),*];
+        pub(crate) static OPS: &[&terrace_ir::decl::OpDef] = &[#(&#tables),*];
     })
 }
 
@@ -49,21 +49,21 @@ fn value_slot(member: &Member, fields: &Fields) -> Result<TokenStream> {
     let Member { name, arity, .. } = member;
     let constraint = some(member.kind.as_ref());
     let rule = some(rule(member, fields)?.map(|rule| match rule {
-        Rule::Fixed(ty) => quote!(::terrace_ir::decl::TypeRule::Fixed(#ty)),
-        Rule::Made(make) => quote!(::terrace_ir::decl::TypeRule::Made(#make)),
-        Rule::From(field, _, derive) => quote!(::terrace_ir::decl::TypeRule::From(#field, #derive)),
+        Rule::Fixed(ty) => quote!(terrace_ir::decl::TypeRule::Fixed(#ty)),
+        Rule::Made(make) => quote!(terrace_ir::decl::TypeRule::Made(#make)),
+        Rule::From(field, _, derive) => quote!(terrace_ir::decl::TypeRule::From(#field, #derive)),
     }));
-    Ok(quote!(::terrace_ir::decl::ValueSlot { name: #name, arity: #arity, constraint: #constraint, rule: #rule }))
+    Ok(quote!(terrace_ir::decl::ValueSlot { name: #name, arity: #arity, constraint: #constraint, rule: #rule }))
 }
 
 fn part(Member { name, arity, .. }: &&Member) -> TokenStream {
-    quote!(::terrace_ir::decl::PartDef { name: #name, arity: #arity })
+    quote!(terrace_ir::decl::PartDef { name: #name, arity: #arity })
 }
 
 fn effect(effect: &Expr, fields: &Fields) -> Result<TokenStream> {
-    let Expr::Call(call) = effect else { return Ok(quote!(::terrace_ir::decl::Effect::#effect(None))) };
+    let Expr::Call(call) = effect else { return Ok(quote!(terrace_ir::decl::Effect::#effect(None))) };
     let (kind, (field, _)) = (&call.func, named_field(&call.args, fields)?);
-    Ok(quote!(::terrace_ir::decl::Effect::#kind(Some(#field))))
+    Ok(quote!(terrace_ir::decl::Effect::#kind(Some(#field))))
 }
 
 /// The fields of the table that hold functions. `into` lets a hook take either the typed op or a plain `Op`.
@@ -115,7 +115,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
     let effects = settings.list("effects").into_iter().map(|item| effect(item, &fields)).collect::<Result<Vec<_>>>()?;
     let (parents, interfaces) = (settings.list("parents"), settings.list("interfaces"));
     let terminator =
-        some(settings.value("implicit_terminator").map(|op| quote!(<#op as ::terrace_ir::decl::OpType>::def)));
+        some(settings.value("implicit_terminator").map(|op| quote!(<#op as terrace_ir::decl::OpType>::def)));
     let custom_name = settings.string("custom_name")?.map_or_else(|| quote!(#name), |custom| quote!(#custom));
     let default_dialect = settings.string("default_dialect")?.map(|name| name.value()).unwrap_or_default();
     let format = settings.string("format")?.map(|format| format::compile(&format, &fields, true)).transpose()?;
@@ -126,10 +126,10 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
     Ok(quote! {
         #(#docs)*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        pub struct #ident(pub ::terrace_ir::Op);
+        pub struct #ident(pub terrace_ir::Op);
 
         #[allow(non_upper_case_globals, unused_parens, clippy::useless_conversion, clippy::redundant_closure_call)]
-        static #table: ::terrace_ir::decl::OpDef = ::terrace_ir::decl::OpDef {
+        static #table: terrace_ir::decl::OpDef = terrace_ir::decl::OpDef {
             doc: #doc,
             operands: &[#(#operands),*],
             results: &[#(#results),*],
@@ -138,9 +138,9 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
             successors: &[#(#successors),*],
             is_fixed: #is_fixed,
             has_segments: #has_segments,
-            traits: ::terrace_ir::decl::Traits::NONE #(.with(::terrace_ir::decl::Traits::#traits))*,
+            traits: terrace_ir::decl::Traits::NONE #(.with(terrace_ir::decl::Traits::#traits))*,
             effects: &[#(#effects),*],
-            parents: &[#(<#parents as ::terrace_ir::decl::OpType>::def),*],
+            parents: &[#(<#parents as terrace_ir::decl::OpType>::def),*],
             implicit_terminator: #terminator,
             custom_name: #custom_name,
             default_dialect: #default_dialect,
@@ -148,22 +148,22 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
             format: #format,
             attrs_in_format: #attrs_in_format,
             #hooks
-            ..::terrace_ir::decl::OpDef::new(#name, &DIALECT)
+            ..terrace_ir::decl::OpDef::new(#name, &DIALECT)
         };
 
-        impl ::terrace_ir::decl::OpType for #ident {
+        impl terrace_ir::decl::OpType for #ident {
             #[inline]
-            fn def() -> &'static ::terrace_ir::decl::OpDef {
+            fn def() -> &'static terrace_ir::decl::OpDef {
                 &#table
             }
 
             #[inline]
-            fn from_op(op: ::terrace_ir::Op) -> Self {
+            fn from_op(op: terrace_ir::Op) -> Self {
                 Self(op)
             }
         }
 
-        impl From<#ident> for ::terrace_ir::Op {
+        impl From<#ident> for terrace_ir::Op {
             #[inline]
             fn from(op: #ident) -> Self {
                 op.0

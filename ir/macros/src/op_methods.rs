@@ -16,7 +16,7 @@ pub fn methods(table: &Ident, fields: &Fields) -> Result<TokenStream> {
 
 fn accessor(Field(kind, index): Field, member: &Member, fields: &Fields) -> TokenStream {
     let (ident, index) = (&member.ident, usize::from(index));
-    let (value, body) = (quote!(::terrace_ir::Value), quote!(::terrace_ir::Body));
+    let (value, body) = (quote!(terrace_ir::Value), quote!(terrace_ir::Body));
     let at_fixed_place = |members: &[&Member]| members[..=index].iter().all(|member| member.arity == Arity::One);
     let (operands, results) = (quote!(body.operand_group(self.0, #index)), quote!(body.result_group(self.0, #index)));
     let (ty, read) = match (kind, member.arity) {
@@ -27,22 +27,22 @@ fn accessor(Field(kind, index): Field, member: &Member, fields: &Fields) -> Toke
         (Kind::Result, _) if at_fixed_place(&fields.results) => (value, quote!(body.result(self.0, #index))),
         (Kind::Result, Arity::One) => (value, quote!(#results.next().expect("the op lacks a declared result"))),
         (Kind::Result, Arity::Optional) => (quote!(Option<#value>), quote!(#results.next())),
-        (Kind::Result, Arity::Variadic) => (quote!(::terrace_ir::Results), results),
-        (Kind::Region, Arity::One) => (quote!(::terrace_ir::Region), quote!(body.regions(self.0)[#index])),
-        (Kind::Region, _) => (quote!(&[::terrace_ir::Region]), quote!(&body.regions(self.0)[#index..])),
-        (Kind::Successor, Arity::One) => (quote!(::terrace_ir::Block), quote!(body.successors(self.0)[#index])),
-        (Kind::Successor, _) => (quote!(&[::terrace_ir::Block]), quote!(&body.successors(self.0)[#index..])),
+        (Kind::Result, Arity::Variadic) => (quote!(terrace_ir::Results), results),
+        (Kind::Region, Arity::One) => (quote!(terrace_ir::Region), quote!(body.regions(self.0)[#index])),
+        (Kind::Region, _) => (quote!(&[terrace_ir::Region]), quote!(&body.regions(self.0)[#index..])),
+        (Kind::Successor, Arity::One) => (quote!(terrace_ir::Block), quote!(body.successors(self.0)[#index])),
+        (Kind::Successor, _) => (quote!(&[terrace_ir::Block]), quote!(&body.successors(self.0)[#index..])),
         (Kind::Attr, _) => {
             let ((ty, read), write, setter) = (member.attr_reader(), member.attr_writer(), member.prefixed("set_"));
             return quote! {
                 #[inline]
-                pub fn #ident<'c>(self, ctx: &'c ::terrace_ir::Context, body: &#body) -> #ty {
+                pub fn #ident<'c>(self, ctx: &'c terrace_ir::Context, body: &#body) -> #ty {
                     let slot = body.property(self.0, #index);
                     #read
                 }
 
                 #[inline]
-                pub fn #setter<'c>(self, ctx: &::terrace_ir::Context, __body: &mut #body, #ident: #ty) {
+                pub fn #setter<'c>(self, ctx: &terrace_ir::Context, __body: &mut #body, #ident: #ty) {
                     __body.set_property(ctx, self.0, #index, #write);
                 }
             };
@@ -71,7 +71,7 @@ fn inferred_type(member: &Member, fields: &Fields) -> Result<Option<TokenStream>
                 Kind::Operand => quote!(__b.type_of(#ident)),
                 Kind::Result => source.prefixed("type_of_").into_token_stream(),
                 _ => {
-                    quote!(__state.properties[#index].and_then(|attr| attr.ty(ctx)).unwrap_or(::terrace_ir::Type::NONE))
+                    quote!(__state.properties[#index].and_then(|attr| attr.ty(ctx)).unwrap_or(terrace_ir::Type::NONE))
                 }
             };
             Some(quote!({ let source = #source; #derive(ctx, source).unwrap_or(source) }))
@@ -87,7 +87,7 @@ fn builders(table: &Ident, fields: &Fields) -> Result<TokenStream> {
     let (mut steps, mut result_steps) = (Vec::new(), Vec::new());
     for member in &fields.results {
         let name = member.prefixed("type_of_");
-        let (declared, slice) = parameter(&name, member.arity, quote!(::terrace_ir::Type));
+        let (declared, slice) = parameter(&name, member.arity, quote!(terrace_ir::Type));
         match inferred_type(member, fields)? {
             Some(ty) => result_steps.push(quote!(let #name = #ty;)),
             None => {
@@ -101,11 +101,11 @@ fn builders(table: &Ident, fields: &Fields) -> Result<TokenStream> {
         let (name, index) = (&member.ident, usize::from(index));
         let (declared, step) = match kind {
             Kind::Operand => {
-                let (declared, slice) = parameter(name, member.arity, quote!(::terrace_ir::Value));
+                let (declared, slice) = parameter(name, member.arity, quote!(terrace_ir::Value));
                 (declared, quote!(__state.add_operands(#slice);))
             }
             Kind::Successor => {
-                let (declared, slice) = parameter(name, member.arity, quote!(::terrace_ir::Block));
+                let (declared, slice) = parameter(name, member.arity, quote!(terrace_ir::Block));
                 (declared, quote!(__state.successors.extend_from_slice(#slice);))
             }
             Kind::Attr if member.is_required_attr() => {
@@ -122,7 +122,7 @@ fn builders(table: &Ident, fields: &Fields) -> Result<TokenStream> {
         quote! {
             /// Builds the op and returns its result.
             #[inline]
-            pub fn emit(__b: &mut ::terrace_ir::Builder<'_>, #(#parameters),*) -> ::terrace_ir::Value {
+            pub fn emit(__b: &mut terrace_ir::Builder<'_>, #(#parameters),*) -> terrace_ir::Value {
                 let op = Self::build(__b, #(#names),*);
                 __b.result(op.0, 0)
             }
@@ -131,9 +131,9 @@ fn builders(table: &Ident, fields: &Fields) -> Result<TokenStream> {
     Ok(quote! {
         /// What `build` would create, to change before creating it or to morph another op into.
         #[inline]
-        pub fn state(__b: &::terrace_ir::Builder<'_>, #(#parameters),*) -> ::terrace_ir::OpState {
+        pub fn state(__b: &terrace_ir::Builder<'_>, #(#parameters),*) -> terrace_ir::OpState {
             let ctx = __b.ctx;
-            let mut __state = ::terrace_ir::OpState::new(&#table, __b.loc);
+            let mut __state = terrace_ir::OpState::new(&#table, __b.loc);
             #(#steps)*
             #(#result_steps)*
             __state
@@ -141,7 +141,7 @@ fn builders(table: &Ident, fields: &Fields) -> Result<TokenStream> {
 
         /// Creates the op at the builder's place, with empty regions and no optional attributes.
         #[inline]
-        pub fn build(__b: &mut ::terrace_ir::Builder<'_>, #(#parameters),*) -> Self {
+        pub fn build(__b: &mut terrace_ir::Builder<'_>, #(#parameters),*) -> Self {
             let state = Self::state(__b, #(#names),*);
             Self(__b.create(state))
         }

@@ -19,7 +19,7 @@ pub fn expand(declarations: &[Declaration], sort: Sort) -> Result<TokenStream> {
     let list = if sort == Sort::Type { quote!(TYPES) } else { quote!(ATTRS) };
     Ok(quote! {
         #(#items)*
-        pub(crate) static #list: &[&::terrace_ir::decl::ParamDef] = &[#(&#tables),*];
+        pub(crate) static #list: &[&terrace_ir::decl::ParamDef] = &[#(&#tables),*];
     })
 }
 
@@ -38,12 +38,8 @@ fn expand_one(declaration: &Declaration, sort: Sort) -> Result<TokenStream> {
     let [alias, parse, print, verify] = ["alias", "parse", "print", "verify"].map(|key| some(settings.value(key)));
     let (table, doc) = (declaration.table(), declaration.doc());
     let (handle, intern) = match sort {
-        Sort::Type => {
-            (quote!(::terrace_ir::Type), quote!(ctx.intern_type(::terrace_ir::TypeKind::Dialect(parametric))))
-        }
-        Sort::Attr => {
-            (quote!(::terrace_ir::Attr), quote!(ctx.intern_attr(::terrace_ir::AttrKind::Dialect(parametric))))
-        }
+        Sort::Type => (quote!(terrace_ir::Type), quote!(ctx.intern_type(terrace_ir::TypeKind::Dialect(parametric)))),
+        Sort::Attr => (quote!(terrace_ir::Attr), quote!(ctx.intern_attr(terrace_ir::AttrKind::Dialect(parametric)))),
     };
     let parameters = fields.attrs.iter().map(|member| {
         let (name, (ty, _)) = (&member.ident, member.attr_reader());
@@ -54,7 +50,7 @@ fn expand_one(declaration: &Declaration, sort: Sort) -> Result<TokenStream> {
         let (name, (ty, read)) = (&member.ident, member.attr_reader());
         quote! {
             #[inline]
-            pub fn #name<'c>(self, ctx: &'c ::terrace_ir::Context) -> #ty {
+            pub fn #name<'c>(self, ctx: &'c terrace_ir::Context) -> #ty {
                 let slot = self.0.as_dialect(ctx).and_then(|parametric| parametric.params[#index]);
                 #read
             }
@@ -67,35 +63,35 @@ fn expand_one(declaration: &Declaration, sort: Sort) -> Result<TokenStream> {
         pub struct #ident(pub #handle);
 
         #[allow(non_upper_case_globals)]
-        static #table: ::terrace_ir::decl::ParamDef = ::terrace_ir::decl::ParamDef {
+        static #table: terrace_ir::decl::ParamDef = terrace_ir::decl::ParamDef {
             doc: #doc,
             params: &[#(#params),*],
-            roles: &[#(::terrace_ir::decl::TypeRole::#roles),*],
+            roles: &[#(terrace_ir::decl::TypeRole::#roles),*],
             alias: #alias,
             format: #format,
             parse: #parse,
             print: #print,
             verify: #verify,
-            ..::terrace_ir::decl::ParamDef::new(#name)
+            ..terrace_ir::decl::ParamDef::new(#name)
         };
 
         #[allow(dead_code, unused_variables, clippy::all)]
         impl #ident {
             #[inline]
-            pub fn def() -> &'static ::terrace_ir::decl::ParamDef {
+            pub fn def() -> &'static terrace_ir::decl::ParamDef {
                 &#table
             }
 
             /// The one with these parameters.
             #[inline]
-            pub fn get<'c>(ctx: &::terrace_ir::Context, #(#parameters),*) -> #handle {
-                let parametric = ::terrace_ir::decl::Parametric::new(ctx, &#table, &[#(#slots),*]);
+            pub fn get<'c>(ctx: &terrace_ir::Context, #(#parameters),*) -> #handle {
+                let parametric = terrace_ir::decl::Parametric::new(ctx, &#table, &[#(#slots),*]);
                 #intern
             }
 
             /// The typed view, if it is one of these.
             #[inline]
-            pub fn cast(ctx: &::terrace_ir::Context, handle: #handle) -> Option<Self> {
+            pub fn cast(ctx: &terrace_ir::Context, handle: #handle) -> Option<Self> {
                 (handle.as_dialect(ctx)?.def == &#table).then_some(Self(handle))
             }
 
@@ -119,28 +115,28 @@ fn attr_value(declaration: &Declaration, params: &[&Member]) -> Result<TokenStre
     };
     Ok(quote! {
         #[allow(unused_variables)]
-        impl ::terrace_ir::decl::values::AttrValue for #ident {
+        impl terrace_ir::decl::values::AttrValue for #ident {
             type Value<'c> = #value;
 
             const DESCRIPTION: &'static str = #description;
 
-            fn decode(ctx: &::terrace_ir::Context, attr: ::terrace_ir::Attr) -> Option<Self::Value<'_>> {
+            fn decode(ctx: &terrace_ir::Context, attr: terrace_ir::Attr) -> Option<Self::Value<'_>> {
                 Self::cast(ctx, attr).map(|view| #decode)
             }
 
-            fn encode(ctx: &::terrace_ir::Context, value: Self::Value<'_>) -> ::terrace_ir::Attr {
+            fn encode(ctx: &terrace_ir::Context, value: Self::Value<'_>) -> terrace_ir::Attr {
                 #encode
             }
 
-            fn parse(p: &mut ::terrace_ir::Parser<'_>) -> ::terrace_ir::Result<::terrace_ir::Attr> {
+            fn parse(p: &mut terrace_ir::Parser<'_>) -> terrace_ir::Result<terrace_ir::Attr> {
                 p.stripped_attr(Self::def())
             }
 
-            fn print(p: &mut ::terrace_ir::Printer<'_>, attr: ::terrace_ir::Attr) {
+            fn print(p: &mut terrace_ir::Printer<'_>, attr: terrace_ir::Attr) {
                 p.stripped_attr(attr);
             }
 
-            fn starts(p: &::terrace_ir::Parser<'_>) -> bool {
+            fn starts(p: &terrace_ir::Parser<'_>) -> bool {
                 p.at_stripped_attr(Self::def())
             }
         }

@@ -17,9 +17,9 @@ pub enum Arity {
 impl ToTokens for Arity {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
-            Self::One => quote!(::terrace_ir::decl::Arity::One),
-            Self::Optional => quote!(::terrace_ir::decl::Arity::Optional),
-            Self::Variadic => quote!(::terrace_ir::decl::Arity::Variadic),
+            Self::One => quote!(terrace_ir::decl::Arity::One),
+            Self::Optional => quote!(terrace_ir::decl::Arity::Optional),
+            Self::Variadic => quote!(terrace_ir::decl::Arity::Variadic),
         });
     }
 }
@@ -77,7 +77,7 @@ impl Member {
     /// `<Kind as AttrValue>`.
     pub fn attr_kind(&self) -> TokenStream {
         let kind = &self.kind;
-        quote!(<#kind as ::terrace_ir::decl::values::AttrValue>)
+        quote!(<#kind as terrace_ir::decl::values::AttrValue>)
     }
 
     pub fn attr_def(&self) -> Result<TokenStream> {
@@ -87,9 +87,9 @@ impl Member {
         }
         let (optional, attr_kind) = (!self.is_required_attr(), self.attr_kind());
         let default = some(self.value.as_ref().map(|value| quote!(|ctx| #attr_kind::encode(ctx, #value))));
-        Ok(quote!(::terrace_ir::decl::AttrDef {
+        Ok(quote!(terrace_ir::decl::AttrDef {
             name: #name,
-            spec: ::terrace_ir::decl::values::AttrSpec::of::<#kind>(),
+            spec: terrace_ir::decl::values::AttrSpec::of::<#kind>(),
             optional: #optional,
             default: #default,
         }))
@@ -98,7 +98,7 @@ impl Member {
     /// The Rust type of this attribute's value, which may borrow for `'c`, and the expression that reads it from `slot`.
     pub fn attr_reader(&self) -> (TokenStream, TokenStream) {
         let (kind, attr_kind) = (&self.kind, self.attr_kind());
-        let decode = quote!(::terrace_ir::decl::values::decode_verified::<#kind>(ctx, slot));
+        let decode = quote!(terrace_ir::decl::values::decode_verified::<#kind>(ctx, slot));
         match (&self.value, self.arity) {
             _ if self.is_flag() => (quote!(bool), quote!(slot.is_some())),
             (Some(default), _) => {
@@ -113,7 +113,7 @@ impl Member {
     pub fn attr_writer(&self) -> TokenStream {
         let (ident, attr_kind) = (&self.ident, self.attr_kind());
         match (&self.value, self.arity) {
-            _ if self.is_flag() => quote!(#ident.then_some(::terrace_ir::Attr::UNIT)),
+            _ if self.is_flag() => quote!(#ident.then_some(terrace_ir::Attr::UNIT)),
             (None, Arity::Optional) => quote!(#ident.map(|value| #attr_kind::encode(ctx, value))),
             _ => quote!(Some(#attr_kind::encode(ctx, #ident))),
         }

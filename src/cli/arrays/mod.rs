@@ -9,10 +9,10 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 
 use self::npy::Storage;
 use super::{Failure, Outcome, output};
-use terrace::ir::{Body, Context, Diagnostic, plural};
-use terrace::jit::{self, Argument, Array, Element, Function, Port};
-use terrace::passes::Registry;
-use terrace::{Returned, RunOptions};
+use crate::ir::{Body, Context, Diagnostic, plural};
+use crate::jit::{self, Argument, Array, Element, Function, Port};
+use crate::passes::Registry;
+use crate::{Returned, RunOptions};
 
 /// One `--input` or `--inout`.
 struct Given {

@@ -1,12 +1,12 @@
 //! Printing the IR before and after passes.
 
 use clap::Args;
-use terrace::ir::{Body, Context, PrintOptions, Result, print_unverified};
-use terrace::passes::{Registry, StepInfo};
 
 use super::title;
 use crate::cli::Outcome;
 use crate::cli::output::to_stderr;
+use crate::ir::{Body, Context, PrintOptions, Result, print_unverified};
+use crate::passes::{Registry, StepInfo};
 
 #[derive(Args)]
 pub struct Dumps {
@@ -81,7 +81,7 @@ impl Dumps {
             return run(body);
         }
         // What the options leave out may change too.
-        let whole = |body: &Body| terrace::ir::print(ctx, body, PrintOptions::default().generic(true));
+        let whole = |body: &Body| crate::ir::print(ctx, body, PrintOptions::default().generic(true));
         let before = self.mlir_print_ir_after_change.then(|| whole(body));
         let outcome = run(body);
         if outcome.is_err() {

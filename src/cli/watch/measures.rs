@@ -6,11 +6,11 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
-use terrace::ir::{Body, Result};
-use terrace::passes::StepInfo;
 
 use super::{lock, title};
 use crate::cli::output::to_stderr;
+use crate::ir::{Body, Result};
+use crate::passes::StepInfo;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Layout {
@@ -61,11 +61,14 @@ struct Row {
     counts: BTreeMap<&'static str, usize>,
 }
 
+/// A step's stage, its place in the pipeline and its name, which give the order of the rows.
+type Key = (Stage, Vec<usize>, String);
+
 pub struct Measures<'a> {
     flags: &'a MeasureFlags,
     start: Option<Instant>,
     stage: Mutex<Stage>,
-    rows: Mutex<BTreeMap<(Stage, Vec<usize>, String), Row>>,
+    rows: Mutex<BTreeMap<Key, Row>>,
 }
 
 impl MeasureFlags {

@@ -6,14 +6,14 @@ mod measures;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clap::Args;
-use terrace::ir::{Body, Context, Diagnostic, PrintOptions, Result};
-use terrace::passes::{Message, Observer, Pipeline, Registry, StepInfo};
 
 use self::dumps::Dumps;
 pub use self::measures::Stage;
 use self::measures::{MeasureFlags, Measures};
 use super::Outcome;
 use super::output::to_stderr;
+use crate::ir::{Body, Context, Diagnostic, PrintOptions, Result};
+use crate::passes::{Message, Observer, Pipeline, Registry, StepInfo};
 
 #[derive(Args)]
 #[command(next_help_heading = "Watching passes (to standard error)")]

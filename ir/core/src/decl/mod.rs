@@ -23,7 +23,10 @@ use crate::{Attr, Body, Builder, Context, Name, Op, Result, Type, Value};
 pub mod prelude {
     pub use super::constraints::*;
     pub use super::values::*;
-    pub use super::{Dialect, Directive, Field, Folded, OpDef, OpType, Traits};
+    pub use super::{Dialect, Directive, Field, Folded, OpDef, OpType, Parametric, Traits};
+    /// The name by which declarations reach this crate, for one that depends on `terrace` alone.
+    #[doc(hidden)]
+    pub use crate as terrace_ir;
     pub use crate::{
         Attr, AttrKind, Block, Body, Builder, Context, Diagnostic, Loc, Name, Op, OpState, ParsedFields, Parser,
         Printer, Region, RegionStyle, Result, Symbols, Type, TypeKind, Value, attrs, bail, ensure, flag_set,

@@ -169,7 +169,7 @@ pub(super) fn rejoin_digits(b: &Builder<'_>, application: &mut Application) -> b
     let operands: Vec<_> = application.operands().into_iter().zip(inputs).collect();
     let rejoined = operands.iter().find_map(|(last, input)| {
         let source =
-            b.defined_by::<DelinearizeIndex>(*last).filter(|source| b.results(source.0).last() == Some(*last))?;
+            b.defined_by::<DelinearizeIndex>(*last).filter(|source| b.results(source.0).next_back() == Some(*last))?;
         let (digits, mut new) = (split_digits(b, source), application.clone());
         // The last digit is the index less what the others are worth.
         let mut rest = match input {

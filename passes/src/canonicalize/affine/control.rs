@@ -8,6 +8,7 @@ use terrace_ir::{Builder, InsertPoint, Op, Value};
 use super::maps::simplify;
 use super::ranges::{constant_bounds, keep_extremes};
 use crate::canonicalize::memref::absorb_casts;
+use crate::rewrite::erase_dead;
 use crate::{Patterns, Values};
 
 pub(super) fn patterns(patterns: &mut Patterns) {
@@ -113,14 +114,16 @@ fn constant_condition(b: &mut Builder<'_>, op: If) -> Option<()> {
     if holds && verdicts.clone().any(|verdict| verdict.is_none()) {
         return None;
     }
-    let mut results = Values::new();
+    let (mut results, mut moved) = (Values::new(), Vec::new());
     if let Some(block) = b.entry_block(b.regions(op.0)[usize::from(!holds)]) {
         let end = b.last_op(block)?;
         results.extend_from_slice(b.operands(end));
         b.erase(end);
+        moved.extend(b.ops(block));
         b.inline_block(block, InsertPoint::Before(op.0), &[]);
     }
     b.replace(op, &results);
+    erase_dead(b.ctx, b, &moved);
     Some(())
 }
 

@@ -9,7 +9,7 @@ pub(crate) use maps::patterns as map_patterns;
 
 use crate::Patterns;
 
-pub(super) fn patterns(patterns: &mut Patterns) {
+pub(crate) fn patterns(patterns: &mut Patterns) {
     maps::patterns(patterns);
     control::patterns(patterns);
     basis::patterns(patterns);

@@ -3,12 +3,12 @@
 mod emptiness;
 
 use rustc_hash::FxHashMap;
-use terrace_dialects::affine::{Application, Apply, For, If};
+use terrace_dialects::affine::{Apply, For, If};
 use terrace_ir::affine::{AffineConstraint, AffineExpr, IntegerSet};
-use terrace_ir::{Attr, AttrKind, Body, Builder, Context, InsertPoint, Op};
+use terrace_ir::{Attr, AttrKind, Body, Context};
 
-use crate::rewrite::{erase_dead, rewrite_chosen};
-use crate::{PassDef, Patterns, Values, pass};
+use crate::rewrite::rewrite_chosen;
+use crate::{PassDef, Patterns, pass};
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "affine-simplify-structures",
@@ -19,11 +19,9 @@ pub(crate) const PASS: PassDef = PassDef {
         crate::canonicalize::affine::patterns(&mut patterns);
         pass(move |cx, body| {
             simplify_attributes(cx.ctx, body);
-            let mut b = Builder::new(cx.ctx, body);
-            for op in b.nested_ops(b.root()).into_iter().rev() {
-                b.cast(op).into_iter().for_each(|op| simplify_condition(&mut b, op));
-            }
-            rewrite_chosen(cx.ctx, body, &patterns, |body, op| body.is::<Apply>(op) || body.is::<For>(op));
+            rewrite_chosen(cx.ctx, body, &patterns, |body, op| {
+                body.is::<Apply>(op) || body.is::<For>(op) || body.is::<If>(op)
+            });
             Ok(())
         })
     },
@@ -84,35 +82,4 @@ fn simplify_set(set: &IntegerSet) -> IntegerSet {
         }
     }
     if constraints.is_empty() { trivial(set, 0) } else { IntegerSet { constraints, ..*set } }
-}
-
-fn simplify_condition(b: &mut Builder<'_>, op: If) {
-    let (ctx, set) = (b.ctx, op.condition(b.ctx, b));
-    if let Some(taken) = [0, 1].into_iter().position(|constant| *set == trivial(set, constant)) {
-        return replace_by_branch(b, op.0, taken);
-    }
-    let (dims, symbols) = op.operands(b).split_at(set.dims as usize);
-    let results = set.constraints.iter().map(|constraint| constraint.expr.clone()).collect();
-    let mut application = Application { results, dims: dims.into(), symbols: symbols.into() };
-    application.compose(ctx, b);
-    let constraints = application.results.iter().zip(&set.constraints);
-    let set = IntegerSet {
-        dims: application.dims.len() as u32,
-        symbols: application.symbols.len() as u32,
-        constraints: constraints.map(|(expr, old)| AffineConstraint { expr: expr.clone(), ..*old }).collect(),
-    };
-    b.set_operands(op.0, &application.operands());
-    b.set_attr(ctx, op.0, "condition", Some(ctx.intern_attr(AttrKind::IntegerSet(set))));
-}
-
-fn replace_by_branch(b: &mut Builder<'_>, op: Op, taken: usize) {
-    let (block, mut results) = (b.entry_block(b.regions(op)[taken]), Values::new());
-    let mut ops: Vec<Op> = block.into_iter().flat_map(|block| b.ops(block)).collect();
-    if let Some((block, end)) = block.zip(ops.pop()) {
-        results = b.operands(end).into();
-        b.erase(end);
-        b.inline_block(block, InsertPoint::Before(op), &[]);
-    }
-    b.replace(op, &results);
-    erase_dead(b.ctx, b, &ops);
 }
