@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
     for (int j = 0; j < 11; j++) show(floats[i], reals[j]);
     putchar('\n');
   }
-  show("%*d|%-*.*s|%%|%lld|%zu|%p|%p", -4, 1, 6, 2, "abc", -1LL << 40, sizeof reals, NULL, (void *)255);
+  show("%*d|%-*.*s|%%|%lld|%zu|%p|%p", -4, 1, 6, 2, "abc", -(1LL << 40), sizeof reals, NULL, (void *)255);
 
   char text[12], *end;
   printf("%d %s\n", snprintf(text, 4 * argc, "%d", 123456 * argc), text);
