@@ -111,44 +111,38 @@ module attributes {gpu.container_module} {
 //>     %0 = llvm.mlir.constant(5 : i64) : i64
 //>     %1 = llvm.mlir.constant(21 : i64) : i64
 //>     %2 = llvm.mlir.constant(1 : i64) : i64
-//>     %3 = llvm.mlir.constant(10 : i64) : i64
-//>     %4 = llvm.mlir.constant(20 : i64) : i64
-//>     %5 = llvm.mlir.constant(0 : i32) : i32
-//>     %6 = llvm.mlir.constant(32 : index) : i64
-//>     %7 = llvm.mlir.zero : !llvm.ptr
-//>     %8 = llvm.getelementptr %7[%6] : (!llvm.ptr, i64) -> !llvm.ptr, f32
-//>     %9 = llvm.ptrtoint %8 : !llvm.ptr to i64
-//>     %10 = llvm.mlir.addressof @terrace_text__3cstdin_3e : !llvm.ptr
-//>     %11 = llvm.call @terrace_gpu_alloc(%9, %5, %10, %4, %3) : (i64, i32, !llvm.ptr, i64, i64) -> !llvm.ptr
-//>     %12 = llvm.mlir.addressof @terrace_text__3cstdin_3e : !llvm.ptr
-//>     llvm.call @terrace_gpu_wait(%12, %4, %3) : (!llvm.ptr, i64, i64) -> ()
-//>     %13 = llvm.mlir.addressof @terrace_ptx_kernels : !llvm.ptr
-//>     %14 = llvm.mlir.addressof @terrace_loaded_kernels : !llvm.ptr
-//>     %15 = llvm.mlir.addressof @terrace_text_rotate : !llvm.ptr
-//>     %16 = llvm.intr.stacksave : !llvm.ptr
-//>     %17 = llvm.alloca %2 x !llvm.ptr : (i64) -> !llvm.ptr
-//>     llvm.store %11, %17 : !llvm.ptr, !llvm.ptr
-//>     %18 = llvm.alloca %2 x !llvm.array<6 x i64> : (i64) -> !llvm.ptr
-//>     %19 = llvm.getelementptr %18[0] : (!llvm.ptr) -> !llvm.ptr, i64
+//>     %3 = llvm.mlir.addressof @terrace_text_rotate : !llvm.ptr
+//>     %4 = llvm.mlir.addressof @terrace_loaded_kernels : !llvm.ptr
+//>     %5 = llvm.mlir.addressof @terrace_ptx_kernels : !llvm.ptr
+//>     %6 = llvm.mlir.constant(10 : i64) : i64
+//>     %7 = llvm.mlir.constant(20 : i64) : i64
+//>     %8 = llvm.mlir.addressof @terrace_text__3cstdin_3e : !llvm.ptr
+//>     %9 = llvm.mlir.constant(0 : i32) : i32
+//>     %10 = llvm.mlir.zero : !llvm.ptr
+//>     %11 = llvm.getelementptr %10[32] : (!llvm.ptr) -> !llvm.ptr, f32
+//>     %12 = llvm.ptrtoint %11 : !llvm.ptr to i64
+//>     %13 = llvm.call @terrace_gpu_alloc(%12, %9, %8, %7, %6) : (i64, i32, !llvm.ptr, i64, i64) -> !llvm.ptr
+//>     llvm.call @terrace_gpu_wait(%8, %7, %6) : (!llvm.ptr, i64, i64) -> ()
+//>     %14 = llvm.intr.stacksave : !llvm.ptr
+//>     %15 = llvm.alloca %2 x !llvm.ptr : (i64) -> !llvm.ptr
+//>     llvm.store %13, %15 : !llvm.ptr, !llvm.ptr
+//>     %16 = llvm.alloca %2 x !llvm.array<6 x i64> : (i64) -> !llvm.ptr
+//>     llvm.store %arg0, %16 : i64, !llvm.ptr
+//>     %17 = llvm.getelementptr %16[1] : (!llvm.ptr) -> !llvm.ptr, i64
+//>     llvm.store %arg0, %17 : i64, !llvm.ptr
+//>     %18 = llvm.getelementptr %16[2] : (!llvm.ptr) -> !llvm.ptr, i64
+//>     llvm.store %arg0, %18 : i64, !llvm.ptr
+//>     %19 = llvm.getelementptr %16[3] : (!llvm.ptr) -> !llvm.ptr, i64
 //>     llvm.store %arg0, %19 : i64, !llvm.ptr
-//>     %20 = llvm.getelementptr %18[1] : (!llvm.ptr) -> !llvm.ptr, i64
+//>     %20 = llvm.getelementptr %16[4] : (!llvm.ptr) -> !llvm.ptr, i64
 //>     llvm.store %arg0, %20 : i64, !llvm.ptr
-//>     %21 = llvm.getelementptr %18[2] : (!llvm.ptr) -> !llvm.ptr, i64
+//>     %21 = llvm.getelementptr %16[5] : (!llvm.ptr) -> !llvm.ptr, i64
 //>     llvm.store %arg0, %21 : i64, !llvm.ptr
-//>     %22 = llvm.getelementptr %18[3] : (!llvm.ptr) -> !llvm.ptr, i64
-//>     llvm.store %arg0, %22 : i64, !llvm.ptr
-//>     %23 = llvm.getelementptr %18[4] : (!llvm.ptr) -> !llvm.ptr, i64
-//>     llvm.store %arg0, %23 : i64, !llvm.ptr
-//>     %24 = llvm.getelementptr %18[5] : (!llvm.ptr) -> !llvm.ptr, i64
-//>     llvm.store %arg0, %24 : i64, !llvm.ptr
-//>     %25 = llvm.alloca %2 x !llvm.array<1 x ptr> : (i64) -> !llvm.ptr
-//>     %26 = llvm.getelementptr %25[0] : (!llvm.ptr) -> !llvm.ptr, !llvm.ptr
-//>     llvm.store %17, %26 : !llvm.ptr, !llvm.ptr
-//>     %27 = llvm.mlir.addressof @terrace_text__3cstdin_3e : !llvm.ptr
-//>     llvm.call @terrace_gpu_launch(%13, %14, %15, %18, %5, %5, %25, %27, %1, %0) : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, i32, i32, !llvm.ptr, !llvm.ptr, i64, i64) -> ()
-//>     llvm.intr.stackrestore %16 : !llvm.ptr
-//>     %28 = llvm.mlir.addressof @terrace_text__3cstdin_3e : !llvm.ptr
-//>     llvm.call @terrace_gpu_wait(%28, %1, %0) : (!llvm.ptr, i64, i64) -> ()
+//>     %22 = llvm.alloca %2 x !llvm.array<1 x ptr> : (i64) -> !llvm.ptr
+//>     llvm.store %15, %22 : !llvm.ptr, !llvm.ptr
+//>     llvm.call @terrace_gpu_launch(%5, %4, %3, %16, %9, %9, %22, %8, %1, %0) : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, i32, i32, !llvm.ptr, !llvm.ptr, i64, i64) -> ()
+//>     llvm.intr.stackrestore %14 : !llvm.ptr
+//>     llvm.call @terrace_gpu_wait(%8, %1, %0) : (!llvm.ptr, i64, i64) -> ()
 //>     llvm.return
 //>   }
 //> }
