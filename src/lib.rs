@@ -84,3 +84,7 @@ fn top_level(module: &Body) -> Vec<ir::Op> {
     let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
     blocks.flat_map(|block| module.ops(block)).collect()
 }
+
+#[cfg(all(doctest, feature = "jit"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

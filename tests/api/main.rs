@@ -13,6 +13,7 @@ mod limits;
 mod native_builds;
 mod older;
 mod optimiser;
+mod reference;
 mod tasks;
 mod threads;
 mod tool;

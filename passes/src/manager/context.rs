@@ -1,5 +1,8 @@
 //! What a pass can reach beyond its own body, and running work on nested bodies in parallel.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use terrace_ir::decl::Traits;
 use terrace_ir::{Body, Builder, Context, Diagnostic, Name, Op, Result, Symbols, parallel};
 
@@ -14,6 +17,8 @@ pub struct PassContext<'a> {
     pub ctx: &'a Context,
     symbols: Option<&'a Symbols<'a>>,
     edits: SymbolEdits,
+    /// Shared by one run, and not by the process, so that compiling again and again interns no new names.
+    provisional_names: Arc<AtomicU64>,
     pub(super) messages: Vec<Message>,
     pub(super) counts: Vec<(&'static str, usize)>,
 }
@@ -25,11 +30,18 @@ fn is_symbol_table(body: &Body) -> bool {
 impl<'a> PassContext<'a> {
     /// A context for working on a top-level module.
     pub fn new(ctx: &'a Context) -> Self {
-        Self::inside(ctx, None)
+        Self::inside(ctx, None, Arc::default())
     }
 
-    fn inside(ctx: &'a Context, symbols: Option<&'a Symbols<'a>>) -> Self {
-        Self { ctx, symbols, edits: SymbolEdits::default(), messages: Vec::new(), counts: Vec::new() }
+    fn inside(ctx: &'a Context, symbols: Option<&'a Symbols<'a>>, provisional_names: Arc<AtomicU64>) -> Self {
+        Self {
+            ctx,
+            symbols,
+            edits: SymbolEdits::default(),
+            provisional_names,
+            messages: Vec::new(),
+            counts: Vec::new(),
+        }
     }
 
     /// Tells the user something, through the pipeline's [observer](super::Observer).
@@ -71,7 +83,8 @@ impl<'a> PassContext<'a> {
     /// Adds a symbol at the module's start, under a name of its own: `stem`, or `stem_0` and so on. `build` gets a
     /// provisional name, which is also returned; `@name` attributes of it are corrected when the symbol is merged.
     pub fn define_unique(&mut self, stem: &str, build: impl FnOnce(&mut Builder<'_>, Name)) -> Name {
-        let name = SymbolEdits::provisional_name(self.ctx, stem);
+        // The number depends on timing, but never reaches the output.
+        let name = self.ctx.name(&format!("{stem}\0{}", self.provisional_names.fetch_add(1, Ordering::Relaxed)));
         self.edits.add(self.ctx, name, Some(stem), Placement::Start, |b| build(b, name));
         name
     }
@@ -89,14 +102,14 @@ impl<'a> PassContext<'a> {
         if ops.is_empty() {
             return Ok(());
         }
-        let ctx = self.ctx;
+        let (ctx, provisional_names) = (self.ctx, &self.provisional_names);
         let taken: Vec<_> = ops.iter().filter_map(|&op| Some((op, body.take_inner(op)?))).collect();
         let weight = taken.iter().map(|(_, inner)| inner.weight()).sum();
         let own_symbols = is_symbol_table(body).then(|| Symbols::new(ctx, body, body.root()));
         let symbols = own_symbols.as_ref().or(self.symbols);
         let done = parallel::map(ctx, weight, taken, |(op, mut inner)| {
             let symbols = symbols.filter(|_| !is_symbol_table(&inner));
-            let mut cx = PassContext::inside(ctx, symbols);
+            let mut cx = PassContext::inside(ctx, symbols, Arc::clone(provisional_names));
             let result = work(&mut cx, &mut inner);
             cx.merge_own_edits(&mut inner);
             (op, inner, cx.edits, cx.messages, cx.counts, result)

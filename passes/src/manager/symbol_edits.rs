@@ -1,7 +1,5 @@
 //! Symbols that work on one body wants added to the module around it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use terrace_ir::builtin::Module;
 use terrace_ir::{Attr, Body, Builder, Context, InsertPoint, Loc, Name, Op, SymbolTable, ValueMap};
@@ -55,12 +53,6 @@ pub(crate) fn rename_references(ctx: &Context, body: &mut Body, op: Op, renames:
 impl SymbolEdits {
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
-    }
-
-    /// A name that no other symbol has. The number in it depends on timing, but never reaches the output.
-    pub fn provisional_name(ctx: &Context, stem: &str) -> Name {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        ctx.name(&format!("{stem}\0{}", NEXT.fetch_add(1, Ordering::Relaxed)))
     }
 
     pub fn add(
