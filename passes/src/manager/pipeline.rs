@@ -53,6 +53,15 @@ impl Step {
     }
 }
 
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pass { def, options, .. } => write!(f, "{}{options}", def.name),
+            Self::Nested { anchor, pipeline } => pipeline.write_nested(f, anchor),
+        }
+    }
+}
+
 /// Passes in order. It displays as the text that [`Self::parse`] reads.
 #[derive(Default)]
 pub struct Pipeline {
@@ -111,6 +120,11 @@ impl Pipeline {
         Self { steps, ..self }
     }
 
+    /// Each step as [`Self::add_text`] takes it.
+    pub fn step_texts(&self) -> Vec<String> {
+        self.steps.iter().map(Step::to_string).collect()
+    }
+
     /// Runs the passes on a verified module, and verifies the result. After an error the module is only fit to drop.
     pub fn run(&self, ctx: &Context, module: &mut Body) -> Result<()> {
         self.run_observed(ctx, module, &())
@@ -142,15 +156,7 @@ impl Pipeline {
     }
 
     fn write_nested(&self, f: &mut fmt::Formatter<'_>, anchor: &str) -> fmt::Result {
-        write!(f, "{anchor}(")?;
-        for (index, step) in self.steps.iter().enumerate() {
-            f.write_str(if index > 0 { "," } else { "" })?;
-            match step {
-                Step::Pass { def, options, .. } => write!(f, "{}{options}", def.name)?,
-                Step::Nested { anchor, pipeline } => pipeline.write_nested(f, anchor)?,
-            }
-        }
-        f.write_str(")")
+        write!(f, "{anchor}({})", self.step_texts().join(","))
     }
 }
 
