@@ -1,5 +1,7 @@
 //! `math.h`.
 
+use std::arch::wasm32::{f32x4, v128};
+
 use super::bytes;
 
 /// Defines each function for both floats. The `f32` one rounds the `f64` result, which is nearly always the closest.
@@ -60,34 +62,25 @@ builtins! {
     fn modf(x: f64, whole: *mut u8) -> f64 { storing(libm::modf(x), f64::to_le_bytes, whole) }
     fn modff(x: f32, whole: *mut u8) -> f32 { storing(libm::modff(x), f32::to_le_bytes, whole) }
 
-    /// What C's product of two `double complex` calls. An infinite factor gives an infinity, not a NaN.
-    fn __muldc3(a: f64, b: f64, c: f64, d: f64) -> Complex {
-        let product = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a * c - b * d, a * d + b * c];
-        let mut parts = product([a, b], [c, d]);
-        if parts.iter().all(|part| part.is_nan()) && [a, b, c, d, a * c, b * d, a * d, b * c].into_iter().any(f64::is_infinite) {
-            parts = product(direction([a, b]), direction([c, d])).map(|part| part * f64::INFINITY);
+    fn __muldc3(a: f64, b: f64, c: f64, d: f64) -> Complex { Complex(complex_product([a, b, c, d])) }
+    fn __divdc3(a: f64, b: f64, c: f64, d: f64) -> Complex { Complex(complex_quotient([a, b, c, d])) }
+
+    /// On x86-64, C returns a `float complex` as a vector.
+    #[target_feature(enable = "simd128")]
+    #[allow(improper_ctypes_definitions)]
+    fn __mulsc3(a: f32, b: f32, c: f32, d: f32) -> v128 {
+        let mut parts = [a * c - b * d, a * d + b * c];
+        if parts.iter().all(|part| part.is_nan()) {
+            parts = complex_product([a, b, c, d].map(f64::from)).map(|part| part as f32);
         }
-        Complex(parts)
+        f32x4(parts[0], parts[1], 0.0, 0.0)
     }
 
-    /// The quotient, by Smith's method.
-    fn __divdc3(a: f64, b: f64, c: f64, d: f64) -> Complex {
-        let mut parts = if c.abs() < d.abs() {
-            [a * (c / d) + b, b * (c / d) - a].map(|part| part / (c * (c / d) + d))
-        } else {
-            [b * (d / c) + a, b - a * (d / c)].map(|part| part / (d * (d / c) + c))
-        };
-        if parts.iter().all(|part| part.is_nan()) {
-            let scaled = |[a, b]: [f64; 2], [c, d]: [f64; 2], by: f64| [by * (a * c + b * d), by * (b * c - a * d)];
-            if c == 0.0 && d == 0.0 {
-                parts = [a, b].map(|part| part * f64::INFINITY.copysign(c));
-            } else if (a.is_infinite() || b.is_infinite()) && c.is_finite() && d.is_finite() {
-                parts = scaled(direction([a, b]), [c, d], f64::INFINITY);
-            } else if (c.is_infinite() || d.is_infinite()) && a.is_finite() && b.is_finite() {
-                parts = scaled([a, b], direction([c, d]), 0.0);
-            }
-        }
-        Complex(parts)
+    #[target_feature(enable = "simd128")]
+    #[allow(improper_ctypes_definitions)]
+    fn __divsc3(a: f32, b: f32, c: f32, d: f32) -> v128 {
+        let parts = complex_quotient([a, b, c, d].map(f64::from));
+        f32x4(parts[0] as f32, parts[1] as f32, 0.0, 0.0)
     }
 
     fn sincos(x: f64, sine: *mut u8, cosine: *mut u8) {
@@ -102,6 +95,38 @@ builtins! {
 
 #[repr(C)]
 struct Complex([f64; 2]);
+
+/// C's product. An infinite factor gives an infinity, not a NaN.
+fn complex_product([a, b, c, d]: [f64; 4]) -> [f64; 2] {
+    let product = |[a, b]: [f64; 2], [c, d]: [f64; 2]| [a * c - b * d, a * d + b * c];
+    let mut parts = product([a, b], [c, d]);
+    if parts.iter().all(|part| part.is_nan())
+        && [a, b, c, d, a * c, b * d, a * d, b * c].into_iter().any(f64::is_infinite)
+    {
+        parts = product(direction([a, b]), direction([c, d])).map(|part| part * f64::INFINITY);
+    }
+    parts
+}
+
+/// The quotient, by Smith's method.
+fn complex_quotient([a, b, c, d]: [f64; 4]) -> [f64; 2] {
+    let mut parts = if c.abs() < d.abs() {
+        [a * (c / d) + b, b * (c / d) - a].map(|part| part / (c * (c / d) + d))
+    } else {
+        [b * (d / c) + a, b - a * (d / c)].map(|part| part / (d * (d / c) + c))
+    };
+    if parts.iter().all(|part| part.is_nan()) {
+        let scaled = |[a, b]: [f64; 2], [c, d]: [f64; 2], by: f64| [by * (a * c + b * d), by * (b * c - a * d)];
+        if c == 0.0 && d == 0.0 {
+            parts = [a, b].map(|part| part * f64::INFINITY.copysign(c));
+        } else if (a.is_infinite() || b.is_infinite()) && c.is_finite() && d.is_finite() {
+            parts = scaled(direction([a, b]), [c, d], f64::INFINITY);
+        } else if (c.is_infinite() || d.is_infinite()) && a.is_finite() && b.is_finite() {
+            parts = scaled([a, b], direction([c, d]), 0.0);
+        }
+    }
+    parts
+}
 
 /// A complex number with ones for its infinite parts, and zeros for those that do not count beside them or are NaN.
 fn direction(parts: [f64; 2]) -> [f64; 2] {
