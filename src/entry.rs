@@ -6,7 +6,7 @@ use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail
 
 /// What the entry point returns, as `-entry-point-result` names it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(any(feature = "cli", feature = "hosted-cli"), derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum EntryResult {
     Void,

@@ -17,9 +17,11 @@
 //! # Ok::<(), terrace::ir::Diagnostic>(())
 //! ```
 
+#[cfg(any(feature = "jit", feature = "hosted-cli"))]
+mod backend;
 #[cfg(feature = "build")]
 pub mod build;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", all(feature = "hosted-cli", target_family = "wasm")))]
 pub mod cli;
 #[cfg(feature = "jit")]
 mod code;
@@ -35,11 +37,13 @@ mod program;
 #[cfg(feature = "wasm")]
 pub mod wasm;
 
+#[cfg(any(feature = "jit", feature = "hosted-cli"))]
+pub use backend::Backend;
 #[cfg(any(feature = "jit", feature = "wasm"))]
 pub use entry::EntryResult;
 pub use older::{Upgraded, upgrade};
 #[cfg(feature = "jit")]
-pub use program::{Backend, Program, RunOptions};
+pub use program::{Program, RunOptions};
 pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
 pub use terrace_dialects as dialects;
@@ -76,10 +80,12 @@ pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -
 pub fn finish_lowering(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
     #[cfg(feature = "jit")]
     kernels::embed(ctx, registry, module, level)?;
+    if let Some(kernels) = top_level(module).into_iter().find(|&op| module.is::<dialects::gpu::Module>(op)) {
+        return Err(module.error(kernels, "holds GPU kernels, which need the native terrace with its 'jit' feature"));
+    }
     passes::require_lowered(ctx, registry, module)
 }
 
-#[cfg(any(feature = "jit", feature = "wasm"))]
 fn top_level(module: &Body) -> Vec<ir::Op> {
     let blocks = module.regions(module.root()).iter().flat_map(|&region| module.blocks(region));
     blocks.flat_map(|block| module.ops(block)).collect()

@@ -7,19 +7,7 @@ use terrace_passes::Registry;
 use terrace_runtime::{self as runtime, Returned, Symbols};
 
 use crate::code::Code;
-use crate::{EntryResult, entry};
-
-/// What turns the LLVM dialect into machine code.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Backend {
-    /// Cranelift's JIT, which needs nothing installed
-    #[default]
-    Cranelift,
-    /// LLVM, through clang 16 or newer: the one that TERRACE_CLANG names, or else one on PATH
-    Llvm,
-}
+use crate::{Backend, EntryResult, entry};
 
 #[derive(Debug)]
 #[non_exhaustive]

@@ -38,22 +38,39 @@ impl Default for Options {
 
 /// Lowers whatever is left to lower in a verified module, and returns a WebAssembly module's bytes.
 pub fn build(ctx: &Context, registry: &Registry, mut module: Body, options: &Options) -> Result<Vec<u8>> {
-    let entry = options.entry.as_deref().map(|name| entry::find(ctx, &module, name)).transpose()?;
-    let is_exported = |op| entry.map_or_else(|| export_of(ctx, &module, op).is_some(), |entry| entry == op);
+    let (settings, interface) = lower(ctx, registry, &mut module, options)?;
+    cranelift::compile_wasm(ctx, &module, &settings, &interface.to_string())
+}
+
+/// The optimised Cranelift IR from which [`build`] makes its code.
+pub fn clif_text(ctx: &Context, registry: &Registry, mut module: Body, options: &Options) -> Result<String> {
+    let (settings, _) = lower(ctx, registry, &mut module, options)?;
+    cranelift::wasm_clif_text(ctx, &module, &settings)
+}
+
+/// Returns the back end's settings, and the description of the exported and the external functions.
+fn lower(
+    ctx: &Context,
+    registry: &Registry,
+    module: &mut Body,
+    options: &Options,
+) -> Result<(cranelift::Options, Json)> {
+    let entry = options.entry.as_deref().map(|name| entry::find(ctx, module, name)).transpose()?;
+    let is_exported = |op| entry.map_or_else(|| export_of(ctx, module, op).is_some(), |entry| entry == op);
     let (mut exports, mut externals) = (Vec::new(), Vec::new());
-    for op in crate::top_level(&module) {
-        match describe_function(ctx, &module, op) {
-            Some((_, description)) if is_declaration(&module, op) => externals.push(description),
+    for op in crate::top_level(module) {
+        match describe_function(ctx, module, op) {
+            Some((_, description)) if is_declaration(module, op) => externals.push(description),
             Some(function) if is_exported(op) => exports.push(function),
             _ => {}
         }
     }
 
-    crate::lower(ctx, registry, &mut module, options.level)?;
-    let lowered = terrace_ir::Symbols::new(ctx, &module, module.root());
+    crate::lower(ctx, registry, module, options.level)?;
+    let lowered = terrace_ir::Symbols::new(ctx, module, module.root());
     for (name, description) in &mut exports {
         let Some(function) = lowered.get(ctx.name(name)) else { continue };
-        description["entry"] = match entry::signature(ctx, &module, function, options.entry_result) {
+        description["entry"] = match entry::signature(ctx, module, function, options.entry_result) {
             Ok(result) => format!("{result:?}").to_lowercase().into(),
             Err(error) if entry.is_some() => return Err(error),
             Err(_) => Json::Null,
@@ -62,8 +79,7 @@ pub fn build(ctx: &Context, registry: &Registry, mut module: Body, options: &Opt
     let (names, functions): (Vec<String>, Vec<Json>) = exports.into_iter().unzip();
     let mut settings = cranelift::Options::default();
     (settings.opt_level, settings.entry_points) = (options.level, Some(names));
-    let interface = json!({ "functions": functions, "externals": externals });
-    cranelift::compile_wasm(ctx, &module, &settings, &interface.to_string())
+    Ok((settings, json!({ "functions": functions, "externals": externals })))
 }
 
 /// The name and the signature as it is written, which lowering loses.

@@ -20,12 +20,13 @@ fn main() -> ExitCode {
         Trial::test(name, move || Ok(check_file(&path)?))
     };
     let mut trials = Vec::from_iter(test_files(&root).into_iter().map(trial));
-    trials.extend(webassembly::is_built().then(|| Trial::test("www/runtime", || Ok(check_package()?))));
+    let scripts = ["runtime", "package"].into_iter().filter(|_| webassembly::is_built());
+    trials.extend(scripts.map(|name| Trial::test(format!("www/{name}"), move || Ok(check_package(name)?))));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn check_package() -> Outcome {
-    let output = webassembly::node("runtime.test.js").output().unwrap();
+fn check_package(name: &str) -> Outcome {
+    let output = webassembly::node(&format!("{name}.test.js")).output().unwrap();
     succeeded(&output).map(drop).map_err(|why| why + &String::from_utf8_lossy(&output.stdout))
 }
 

@@ -38,4 +38,4 @@ pub use jit::Jit;
 pub use object::{clif_text, compile_object};
 pub use program::Options;
 #[cfg(feature = "wasm")]
-pub use wasm::compile_wasm;
+pub use wasm::{compile_wasm, wasm_clif_text};

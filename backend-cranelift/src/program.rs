@@ -54,6 +54,18 @@ pub(crate) struct Program<F> {
     pub destructors: Vec<String>,
 }
 
+#[cfg(any(feature = "object", feature = "wasm"))]
+impl Program<String> {
+    /// The functions' texts, with a comment for each piece of data.
+    pub fn text(self) -> String {
+        let text = |(name, definition)| match definition {
+            Definition::Function(function) => function + "\n",
+            Definition::Data(data) => format!("; data {name:?}: {} bytes\n\n", data.size),
+        };
+        self.definitions.into_iter().map(text).collect()
+    }
+}
+
 type Definitions = Vec<(String, Definition<Routine>)>;
 
 impl<F: Send> Program<F> {

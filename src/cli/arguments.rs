@@ -52,8 +52,8 @@ fn flag_of(argument: &OsString) -> Option<&str> {
         .filter(|flag| flag.starts_with(|first: char| first.is_ascii_alphabetic()))
 }
 
-pub fn parse(registry: &Registry) -> Outcome<(Cli, Vec<PassFlag>)> {
-    let mut given = std::env::args_os();
+pub fn parse(registry: &Registry, words: Vec<OsString>) -> Outcome<(Cli, Vec<PassFlag>)> {
+    let mut given = words.into_iter();
     let program = given.next().unwrap_or_default();
     let tool = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
     let implied = TOOLS.iter().find(|(name, _)| tool.starts_with(name)).map(|&(_, command)| command);
@@ -90,9 +90,17 @@ pub fn parse(registry: &Registry) -> Outcome<(Cli, Vec<PassFlag>)> {
         Ok(cli) => Ok((cli, passes)),
         Err(error) => {
             let subcommand = arguments.get(1).and_then(|name| command.find_subcommand(name));
-            Err(subcommand.and_then(|command| unknown_flag(&error, command, registry)).unwrap_or_else(|| error.exit()))
+            let known = native_only(&error).or_else(|| unknown_flag(&error, subcommand?, registry));
+            Err(known.unwrap_or(Failure::Arguments(error)))
         }
     }
+}
+
+/// Explains the commands and flags that WebAssembly lacks.
+fn native_only(error: &clap::Error) -> Option<Failure> {
+    let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg))?.to_string();
+    let is_native = matches!(&word[..], "build" | "completions" | "--input" | "--inout" | "--output");
+    (cfg!(target_family = "wasm") && is_native).then(|| Failure::needs_native(&word))
 }
 
 fn is_opt(command: &Command) -> bool {

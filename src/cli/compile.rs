@@ -10,7 +10,7 @@ use super::watch::ShowMessages;
 use super::{Failure, Outcome};
 use crate::ir::{Body, Context};
 use crate::passes::{Pipeline, Registry};
-use crate::{Backend, EntryResult, RunOptions};
+use crate::{Backend, EntryResult};
 
 #[derive(Args)]
 pub struct Compile {
@@ -47,9 +47,8 @@ pub struct Compile {
 }
 
 impl Compile {
-    /// Reads the module, runs the user's passes on it, and loads the libraries.
-    #[allow(unsafe_code)]
-    pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, RunOptions)> {
+    /// Reads the module, and runs the user's passes on it.
+    fn module(&self, ctx: &mut Context, registry: &Registry) -> Outcome<Body> {
         let mut pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
         let mut module = self.input.module(ctx)?;
         pipeline.run_observed(ctx, &mut module, &ShowMessages)?;
@@ -57,7 +56,35 @@ impl Compile {
             pipeline.append(Pipeline::lowering(ctx, registry, &module, self.level)?);
             to_stderr(&format!("{pipeline}\n"));
         }
-        let mut options = RunOptions::default();
+        Ok(module)
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn build_wasm(&self, ctx: &mut Context, registry: &Registry, entry: &str) -> Outcome<Vec<u8>> {
+        if self.backend == Backend::Llvm {
+            return Err(Failure::needs_native("--backend llvm"));
+        }
+        let is_mlirs = |path: &PathBuf| {
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            file.strip_prefix("lib").unwrap_or(&file).starts_with("mlir_")
+        };
+        if let Some(library) = self.shared_libs.iter().find(|path| !is_mlirs(path)) {
+            return Err(Failure::needs_native(&format!("--shared-libs {}", library.display())));
+        }
+        let options = crate::wasm::Options {
+            level: self.level,
+            entry: Some(entry.into()),
+            entry_result: self.entry_point_result,
+        };
+        let module = self.module(ctx, registry)?;
+        Ok(crate::wasm::build(ctx, registry, module, &options)?)
+    }
+
+    /// Gives the module after the user's passes, and loads the libraries.
+    #[cfg(not(target_family = "wasm"))]
+    #[allow(unsafe_code)]
+    pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, crate::RunOptions)> {
+        let (module, mut options) = (self.module(ctx, registry)?, crate::RunOptions::default());
         (options.backend, options.level) = (self.backend, self.level);
         (options.entry, options.entry_result) = (self.entry.unwrap_or(options.entry), self.entry_point_result);
         for library in &self.shared_libs {

@@ -1,13 +1,12 @@
 //! Reading the input file.
 
 use std::fmt::Write;
-use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, system};
 use crate::ir::{self, Body, Context, ParseOptions, SourceId};
 use crate::older::{self, Syntax};
 
@@ -34,13 +33,9 @@ impl Input {
     /// Reads the file into the context.
     pub fn load(&self, ctx: &mut Context) -> Outcome<SourceId> {
         ctx.set_threading(ctx.threading() && !self.mlir_disable_threading);
-        let (name, bytes) = if self.file.as_os_str() == "-" {
-            let mut bytes = Vec::new();
-            ("<stdin>".to_owned(), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (self.file.display().to_string(), std::fs::read(&self.file))
-        };
-        let bytes = bytes.map_err(|error| Failure::Error(format!("cannot read '{name}': {error}")))?;
+        let file = Some(self.file.as_path()).filter(|file| file.as_os_str() != "-");
+        let name = file.map_or_else(|| "<stdin>".to_owned(), |file| file.display().to_string());
+        let bytes = system::read(file).map_err(|error| Failure::Error(format!("cannot read '{name}': {error}")))?;
         if bytes.starts_with(b"ML\xefR") {
             return Err(Failure::Error(format!(
                 "'{name}' is MLIR bytecode; 'mlir-opt {name} -o text.mlir' turns it into text"

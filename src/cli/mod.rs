@@ -1,11 +1,13 @@
 //! The command line. Exit status: 0 on success, 1 after a diagnostic or a fault in the program, 2 on wrong usage.
 
 mod arguments;
+#[cfg(not(target_family = "wasm"))]
 mod arrays;
 #[cfg(feature = "build")]
 mod build;
 mod cases;
 mod compile;
+#[cfg(not(target_family = "wasm"))]
 mod completions;
 mod expectations;
 mod input;
@@ -13,16 +15,20 @@ mod opt;
 mod output;
 mod printing;
 mod run;
+mod system;
 mod translate;
 mod upgrade;
 mod watch;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
 use crate::ir::{Context, Diagnostic};
 use crate::passes::{PipelineError, Registry};
+
+#[cfg(target_family = "wasm")]
+pub use self::system::{Fault, Host};
 
 /// MLIR's path from structured IR to running code. Flags are MLIR's, with one dash or two.
 #[derive(Parser)]
@@ -46,6 +52,7 @@ enum Command {
     /// Rewrite older MLIR text as text that MLIR 22 accepts
     Upgrade(upgrade::Upgrade),
     /// Print a script that completes flags and passes in a shell
+    #[cfg(not(target_family = "wasm"))]
     Completions(completions::Completions),
 }
 
@@ -55,6 +62,8 @@ enum Failure {
     /// A problem with no place in the source, such as a file that cannot be read.
     Error(String),
     Usage(String),
+    /// Clap has a message: a mistake, the help or the version.
+    Arguments(clap::Error),
     /// The errors have been shown already.
     Reported,
     /// Whoever was reading the output has stopped, as `head` does.
@@ -76,16 +85,25 @@ impl From<PipelineError> for Failure {
 }
 
 impl Failure {
-    fn report(self, ctx: &Context) -> ExitCode {
+    fn needs_native(what: &str) -> Self {
+        Self::Usage(format!("'{what}' needs the native terrace, but this one runs as WebAssembly"))
+    }
+
+    /// Returns the exit status.
+    fn report(self, ctx: &Context) -> u8 {
         let (text, status) = match self {
             Self::Diagnostic(diagnostic) => (diagnostic.render(ctx), 1),
             Self::Error(message) => (format!("error: {message}\n"), 1),
             Self::Usage(message) => (format!("error: {message}\n"), 2),
+            Self::Arguments(message) => {
+                let _ = system::show(&message);
+                (String::new(), message.exit_code() as u8)
+            }
             Self::Reported => (String::new(), 1),
             Self::OutputClosed => (String::new(), 0),
         };
         output::to_stderr(&text);
-        status.into()
+        status
     }
 }
 
@@ -93,24 +111,35 @@ impl Failure {
 /// in `-opt` acts as `terrace opt`.
 ///
 /// It is meant as all of a `main`: memory is left for the end of the process to free.
-pub fn main(ctx: Context, registry: Registry) -> ExitCode {
+#[cfg(not(target_family = "wasm"))]
+pub fn main(ctx: Context, registry: Registry) -> std::process::ExitCode {
     // The main thread's stack is too small for input nested as deeply as the limit allows.
     let worker = std::thread::Builder::new().stack_size(crate::ir::parallel::STACK_SIZE);
-    match worker.spawn(move || execute(ctx, registry)) {
+    let status = match worker.spawn(move || execute(ctx, registry, std::env::args_os().collect())) {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Failure::Error(format!("cannot start a thread: {error}")).report(&Context::new()),
-    }
+    };
+    status.into()
 }
 
-fn execute(mut ctx: Context, registry: Registry) -> ExitCode {
-    let outcome = arguments::parse(&registry).and_then(|(cli, passes)| match cli.command {
-        Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| ExitCode::SUCCESS),
-        Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
-        Command::Completions(command) => command.execute(&registry).map(|()| ExitCode::SUCCESS),
-        Command::Upgrade(command) => command.execute(&mut ctx).map(|()| ExitCode::SUCCESS),
+/// Does what the words say, which start with the program's name, and returns the exit status. Programs are compiled to
+/// WebAssembly for the host to run. Memory is left for the end of the instance to free.
+#[cfg(target_family = "wasm")]
+pub fn hosted(ctx: Context, registry: Registry, words: Vec<String>, host: impl Host + 'static) -> u8 {
+    system::set_host(host);
+    execute(ctx, registry, words.into_iter().map(OsString::from).collect())
+}
+
+fn execute(mut ctx: Context, registry: Registry, words: Vec<OsString>) -> u8 {
+    let outcome = arguments::parse(&registry, words).and_then(|(cli, passes)| match cli.command {
+        Command::Opt(command) => command.execute(&mut ctx, &registry, &passes).map(|()| 0),
+        Command::Translate(command) => command.execute(&mut ctx, &registry).map(|()| 0),
+        #[cfg(not(target_family = "wasm"))]
+        Command::Completions(command) => command.execute(&registry).map(|()| 0),
+        Command::Upgrade(command) => command.execute(&mut ctx).map(|()| 0),
         Command::Run(command) => command.execute(&mut ctx, &registry),
         #[cfg(feature = "build")]
-        Command::Build(command) => command.execute(&mut ctx, &registry).map(|()| ExitCode::SUCCESS),
+        Command::Build(command) => command.execute(&mut ctx, &registry).map(|()| 0),
     });
     let status = outcome.unwrap_or_else(|failure| failure.report(&ctx));
     // The process is about to end, which frees memory faster than dropping does.

@@ -1,13 +1,12 @@
 //! Writing the output, so that a file is replaced only on success.
 
 use std::fmt;
-use std::fs::Permissions;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
+use super::system::{self, Draft};
 use super::{Failure, Outcome};
 
 #[derive(Args)]
@@ -19,7 +18,7 @@ pub struct Output {
 
 /// There is nowhere to report a failure of this.
 pub fn to_stderr(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    let _ = system::stderr().write_all(text.as_bytes());
 }
 
 /// Lets the printers, which know no I/O, write to a stream, and keeps the error that they cannot carry.
@@ -37,13 +36,9 @@ impl fmt::Write for TextSink<'_> {
     }
 }
 
-struct Draft {
-    file: tempfile::NamedTempFile,
-    path: PathBuf,
-}
-
 /// Replaces several files, and none of them unless all can be written.
-pub fn write_together(files: &[(&Path, Vec<u8>)]) -> Outcome {
+#[cfg(not(target_family = "wasm"))]
+pub fn write_together(files: &[(&std::path::Path, Vec<u8>)]) -> Outcome {
     let mut drafts = Vec::new();
     for (path, bytes) in files {
         let output = Output { output: path.into() };
@@ -76,24 +71,20 @@ impl Output {
         self.draft(executable, fill)?.map_or(Ok(()), |draft| self.persist(draft))
     }
 
-    /// Fills a file that is to replace the output. None where the output is no plain file, and so is written directly.
+    /// Fills a file that is to replace the output. None for standard output, which is written directly.
     fn draft(&self, executable: bool, fill: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome<Option<Draft>> {
         if self.is_standard_output() {
-            return fill(&mut io::stdout().lock()).map(|()| None);
+            return fill(&mut system::stdout()).map(|()| None);
         }
-        // Follow a link, so that the file is replaced and not the link.
-        let path = self.output.canonicalize().unwrap_or_else(|_| self.output.clone());
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return fill(&mut std::fs::File::create(&path).map_err(|error| self.failure(error))?).map(|()| None);
-        }
-        let mut file = draft_beside(&path, executable).map_err(|error| self.failure(error))?;
-        fill(file.as_file_mut()).map(|()| Some(Draft { file, path }))
+        let mut draft = Draft::new(&self.output, executable).map_err(|error| self.failure(error))?;
+        fill(draft.stream()).map(|()| Some(draft))
     }
 
-    fn persist(&self, Draft { file, path }: Draft) -> Outcome {
-        file.persist(path).map(drop).map_err(|error| self.failure(error.error))
+    fn persist(&self, draft: Draft) -> Outcome {
+        draft.persist().map_err(|error| self.failure(error))
     }
 
+    #[cfg(not(target_family = "wasm"))]
     fn fill(&self, stream: &mut dyn Write, bytes: &[u8]) -> Outcome {
         stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| self.failure(error))
     }
@@ -110,19 +101,4 @@ pub fn failure(error: io::Error, destination: &str) -> Failure {
         ErrorKind::BrokenPipe => Failure::OutputClosed,
         _ => Failure::Error(format!("cannot write {destination}: {error}")),
     }
-}
-
-/// A temporary file in the same folder, with the permissions that `path` has or that a new file would get.
-fn draft_beside(path: &Path, executable: bool) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    if executable {
-        // Whoever may read it may run it.
-        let mode = draft.as_file().metadata()?.permissions().mode();
-        draft.as_file().set_permissions(Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
-    }
-    Ok(draft)
 }

@@ -11,18 +11,6 @@ use anyhow::Result;
 use clap::Parser;
 use shell::{cargo, run};
 
-/// The crates that the browser build needs, which must stay free of I/O and of anything native.
-const PORTABLE_CRATES: [&str; 8] = [
-    "terrace-ir",
-    "terrace-dialects",
-    "terrace-dialect-llvm",
-    "terrace-upgrade",
-    "terrace-passes",
-    "terrace-backend-llvm-text",
-    "terrace-backend-cranelift",
-    "terrace",
-];
-
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -38,7 +26,11 @@ enum Task {
     /// Install the last commit from a git URL and from its packages, and try it without clang. It takes minutes
     Install,
     /// Build the npm package into www/pkg
-    Www,
+    Www {
+        /// Leave the compiler unoptimised, as the tests do
+        #[arg(long)]
+        quick: bool,
+    },
     /// Time Terrace beside MLIR 22
     Bench(bench::Bench),
     /// Run the tests that need an NVIDIA GPU, and time a matmul beside cuBLAS
@@ -50,7 +42,7 @@ fn main() -> Result<()> {
         Task::Test { filter } => {
             tools::ensure_clang()?;
             tools::ensure_native_tools()?;
-            www::build()?;
+            www::build(www::Profile::Quick)?;
             let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
             run(cargo().args(tests).args(filter).env("TERRACE_PACKAGE", www::package()))
         }
@@ -65,14 +57,10 @@ fn main() -> Result<()> {
                 .args(["doc", "--workspace", "--no-deps", "--lib", "--locked"])
                 .env("RUSTDOCFLAGS", "-D warnings"))
         }
-        Task::Wasm => {
-            let packages = PORTABLE_CRATES.into_iter().flat_map(|name| ["--package", name]);
-            run(tools::cargo_with_wasm_target()?
-                .args(["check", "--locked", "--target", tools::WASM_TARGET])
-                .args(["--no-default-features", "--features", "terrace/wasm"])
-                .args(packages))
-        }
-        Task::Www => www::build(),
+        Task::Wasm => run(tools::cargo_with_wasm_target()?
+            .args(["check", "--locked", "--target", tools::WASM_TARGET])
+            .args(["--package", "terrace-wasm-compiler"])),
+        Task::Www { quick } => www::build(if quick { www::Profile::Quick } else { www::Profile::Small }),
         Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
         Task::Gpu(gpu) => gpu.run(),

@@ -3,7 +3,6 @@
 mod elf;
 mod shuffle;
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use cranelift_codegen::isa::{self, TargetIsa};
@@ -48,14 +47,7 @@ pub fn compile_object(ctx: &Context, module: &Body, plan: &Plan<'_>) -> Result<O
 /// The text of the optimised functions that [`compile_object`] would give Cranelift's code generator.
 pub fn clif_text(ctx: &Context, module: &Body, plan: &Plan<'_>) -> Result<String> {
     let (program, _) = build(ctx, module, plan, &*isa_for(plan)?, |routine| Ok(routine.function.to_string()))?;
-    let mut text = String::new();
-    for (name, definition) in program.definitions {
-        let _ = match definition {
-            Definition::Function(function) => writeln!(text, "{function}"),
-            Definition::Data(data) => writeln!(text, "; data {name:?}: {} bytes\n", data.size),
-        };
-    }
-    Ok(text)
+    Ok(program.text())
 }
 
 fn isa_for(plan: &Plan<'_>) -> Result<Arc<dyn TargetIsa>> {

@@ -28,12 +28,17 @@ use crate::translate::Routine;
 /// It changes whenever a loader of the last version would misread a module.
 const FORMAT_VERSION: u32 = 1;
 const STACK_BYTES: u32 = 16 << 20;
+const TARGET: Target = Target { call_conv: CallConv::SystemV, family: Family::Wasm, has_fma: false };
+
+/// The text of the optimised functions that [`compile_wasm`] would translate.
+pub fn wasm_clif_text(ctx: &Context, module: &Body, options: &Options) -> Result<String> {
+    Ok(Program::build(ctx, module, options, TARGET, |routine| Ok(routine.function.to_string()))?.text())
+}
 
 /// Compiles a verified module of the LLVM dialect to WebAssembly, which exports the options' entry points. The
 /// `interface` is for the loader, and goes in a custom section as it is.
 pub fn compile_wasm(ctx: &Context, module: &Body, options: &Options, interface: &str) -> Result<Vec<u8>> {
-    let target = Target { call_conv: CallConv::SystemV, family: Family::Wasm, has_fma: false };
-    let program = Program::build(ctx, module, options, target, |mut routine| {
+    let program = Program::build(ctx, module, options, TARGET, |mut routine| {
         routine.function.dfg.resolve_all_aliases();
         Ok(routine)
     })?;

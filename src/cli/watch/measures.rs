@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
 use super::{lock, title};
 use crate::cli::output::to_stderr;
+use crate::cli::system::Instant;
 use crate::ir::{Body, Result};
 use crate::passes::StepInfo;
 

@@ -7,17 +7,8 @@ export interface Host {
   write(stream: number, bytes: Uint8Array): void;
   /** Changes the file only if all of it can be written. */
   replace(path: string, bytes: Uint8Array): void;
-}
-
-/** What is left to do after `command`. */
-export interface Ending {
-  /** The exit status, unless there is a program to run. */
-  readonly status: number;
-  readonly module: Uint8Array<ArrayBuffer> | undefined;
-  readonly entry: string | undefined;
-  readonly arguments: string[];
-  /** Shows a fault of that program. */
-  report(reason: string, file: string | undefined, line: number, column: number): void;
+  /** Runs a module as a program, and returns the exit status. */
+  run(module: Uint8Array<ArrayBuffer>, entry: string, words: string[]): number;
 }
 
 export interface Bindings {
@@ -25,7 +16,8 @@ export interface Bindings {
   initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
   /** The options and the answer are JSON. `keep` gets a result that is bytes. */
   call(method: string, text: string, options: string, sink: { keep(bytes: Uint8Array): void }): string;
-  command(words: string[], host: Host): Ending;
+  /** Returns the exit status. */
+  command(words: string[], host: Host): number;
 }
 
 /** Bindings with no instance yet, which share nothing with any others. */

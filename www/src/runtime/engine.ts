@@ -27,17 +27,24 @@ interface NodeProcess {
   execArgv?: string[];
 }
 
-/**
- * V8 starts a function in unoptimised code and never replaces a running one, so a kernel that is called once would stay
- * several times slower. Node can be told to optimise at once, which is done here for this module alone.
- */
+interface V8 {
+  setFlagsFromString(flags: string): void;
+}
+
 export async function compileProgram(bytes: BufferSource): Promise<WebAssembly.Module> {
   const node = (globalThis as { process?: NodeProcess }).process;
   // In a variable, so that bundlers leave it alone.
   const name = "node:v8";
   const isOursToSet = node?.versions?.node && !node.execArgv?.some((flag) => /liftoff|wasm.lazy/.test(flag));
   if (!isOursToSet) return WebAssembly.compile(bytes);
-  const v8: { setFlagsFromString(flags: string): void } = await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
+  return compileOptimized(await import(/* @vite-ignore */ /* webpackIgnore: true */ name), bytes);
+}
+
+/**
+ * V8 starts a function in unoptimised code and never replaces a running one, so a kernel that is called once would stay
+ * several times slower. Node can be told to optimise at once, which is done here for this module alone.
+ */
+export function compileOptimized(v8: V8, bytes: BufferSource): WebAssembly.Module {
   v8.setFlagsFromString("--no-liftoff --no-wasm-lazy-compilation");
   try {
     return new WebAssembly.Module(bytes);

@@ -1,0 +1,44 @@
+/** Runs the compiler's own command line on Node's files and streams. */
+
+import process from "node:process";
+import v8 from "node:v8";
+
+import type { Host } from "../compiler/bindings.js";
+import { compileCompiler, explainTrap, instantiateNow } from "../compiler/instance.js";
+import { compileOptimized, compileRuntime } from "../runtime/engine.js";
+import { Linker } from "../runtime/instance.js";
+import { Output } from "../runtime/output.js";
+import { Program } from "../runtime/program.js";
+import { read, replace, write } from "./files.js";
+
+const STANDARD_ERROR = 2;
+
+const [compiler, runtime] = await Promise.all([compileCompiler(), compileRuntime()]);
+
+const host: Host = {
+  read,
+  write,
+  replace,
+  run(module, entry, words) {
+    const output = new Output({ write: (bytes, stream) => write(stream, bytes) });
+    const linker = new Linker(compileOptimized(v8, module), runtime, new Map(), output);
+    try {
+      return new Program(linker).run({ entry, arguments: words }).status;
+    } catch (error) {
+      // Whoever was reading the output has stopped, as `head` does.
+      if ((error as NodeJS.ErrnoException).code === "EPIPE") return 0;
+      throw error;
+    }
+  },
+};
+
+function command(): number {
+  try {
+    return instantiateNow(compiler).bindings.command(["terrace", ...process.argv.slice(2)], host);
+  } catch (error) {
+    write(STANDARD_ERROR, new TextEncoder().encode(`${explainTrap(error).message}\n`));
+    return 1;
+  }
+}
+
+process.exit(command());
