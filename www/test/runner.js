@@ -14,7 +14,9 @@ for await (const folder of createInterface({ input: process.stdin })) {
   let status;
   try {
     const write = (bytes, stream) => (stream === 1 ? stdout : stderr).push(bytes);
-    ({ status } = (await load(readFileSync(`${folder}/module`), { write })).run());
+    const program = await load(readFileSync(`${folder}/module`), { write });
+    // A module that was built with `-e` has only that function.
+    ({ status } = program.run({ entry: program.signatures.length === 1 ? program.signatures[0].name : "main" }));
   } catch (error) {
     stderr.push(Buffer.from(error instanceof Fault ? error.message : error.stack));
     status = error instanceof Fault ? 1 : 2;
