@@ -162,3 +162,16 @@ test("each run starts afresh, and prints its result", async () => {
   assert.deepEqual(program.run({ entry: "status", arguments: ["a", "b"] }), { status: 3 });
   assert.throws(() => program.run({ entry: "other" }), /no function '@other'/);
 });
+
+test("a float complex comes back as a vector", async () => {
+  const caller = (name) => `
+    llvm.func @__${name}sc3(f32, f32, f32, f32) -> vector<2xf32>
+    func.func @${name}(%a: f32, %b: f32, %c: f32, %d: f32) -> (f32, f32) {
+      %z = llvm.call @__${name}sc3(%a, %b, %c, %d) : (f32, f32, f32, f32) -> vector<2xf32>
+      %x = vector.extract %z[0] : f32 from vector<2xf32>
+      %y = vector.extract %z[1] : f32 from vector<2xf32>
+      return %x, %y : f32, f32 }`;
+  const { functions } = await build(caller("mul") + caller("div"));
+  assert.deepEqual([functions.mul(1, 2, 3, 4), functions.div(-5, 10, 3, 4)], [[-5, 10], [1, 2]]);
+  assert.deepEqual(functions.mul(Infinity, NaN, 1, 1), [Infinity, Infinity]);
+});
