@@ -7,6 +7,10 @@ import { tmpdir } from "node:os";
 import process from "node:process";
 import { after, test } from "node:test";
 import { URL, fileURLToPath, pathToFileURL } from "node:url";
+import v8 from "node:v8";
+
+// V8 would take a minute over the largest functions of an unoptimised compiler.
+v8.setFlagsFromString("--wasm-tiering-budget=2000000000");
 
 const cwd = mkdtempSync(`${tmpdir()}/terrace-`);
 after(() => rmSync(cwd, { recursive: true }));

@@ -13,6 +13,9 @@ import { read, replace, write } from "./files.js";
 
 const STANDARD_ERROR = 2;
 
+// Node cannot exit while V8 is optimising a function, which by default it starts to do even for the shortest command.
+v8.setFlagsFromString("--wasm-tiering-budget=200000000");
+
 const [compiler, runtime] = await Promise.all([compileCompiler(), compileRuntime()]);
 
 const host: Host = {

@@ -36,7 +36,8 @@ export async function compileProgram(bytes: BufferSource): Promise<WebAssembly.M
   // In a variable, so that bundlers leave it alone.
   const name = "node:v8";
   const isOursToSet = node?.versions?.node && !node.execArgv?.some((flag) => /liftoff|wasm.lazy/.test(flag));
-  if (!isOursToSet) return WebAssembly.compile(bytes);
+  // Only a page must not block. Elsewhere, that saves waiting behind the engine's other work.
+  if (!isOursToSet) return typeof document === "undefined" ? new WebAssembly.Module(bytes) : WebAssembly.compile(bytes);
   return compileOptimized(await import(/* @vite-ignore */ /* webpackIgnore: true */ name), bytes);
 }
 
