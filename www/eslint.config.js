@@ -1,4 +1,4 @@
 import js from "@eslint/js";
 import typescript from "typescript-eslint";
 
-export default typescript.config({ ignores: ["pkg"] }, js.configs.recommended, typescript.configs.strict);
+export default typescript.config({ ignores: ["dist", "pkg"] }, js.configs.recommended, typescript.configs.strict);

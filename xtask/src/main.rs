@@ -3,6 +3,7 @@
 mod bench;
 mod gpu;
 mod install;
+mod playground;
 mod shell;
 mod tools;
 mod www;
@@ -25,7 +26,7 @@ enum Task {
     Wasm,
     /// Install the last commit from a git URL and from its packages, and try it without clang. It takes minutes
     Install,
-    /// Build the npm package into www/pkg
+    /// Build the npm package into www/pkg, and the playground into www/dist
     Www {
         /// Leave the compiler unoptimised, as the tests do
         #[arg(long)]
@@ -44,11 +45,13 @@ fn main() -> Result<()> {
             tools::ensure_native_tools()?;
             www::build(www::Profile::Quick)?;
             let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
-            run(cargo().args(tests).args(filter).env("TERRACE_PACKAGE", www::package()))
+            run(cargo().args(tests).args(&filter).env("TERRACE_PACKAGE", www::package()))?;
+            if filter.is_none_or(|text| "playground".contains(&text)) { playground::test() } else { Ok(()) }
         }
         Task::Lint => {
             run(cargo().args(["fmt", "--all", "--check"]))?;
             www::lint()?;
+            playground::lint()?;
             for check in [&["ruff", "format", "--check"][..], &["ruff", "check"], &["mypy"]] {
                 run(tools::python_with_linters()?.arg("-m").args(check).arg("xtask"))?;
             }
@@ -60,7 +63,10 @@ fn main() -> Result<()> {
         Task::Wasm => run(tools::cargo_with_wasm_target()?
             .args(["check", "--locked", "--target", tools::WASM_TARGET])
             .args(["--package", "terrace-wasm-compiler"])),
-        Task::Www { quick } => www::build(if quick { www::Profile::Quick } else { www::Profile::Small }),
+        Task::Www { quick } => {
+            www::build(if quick { www::Profile::Quick } else { www::Profile::Small })?;
+            playground::build()
+        }
         Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
         Task::Gpu(gpu) => gpu.run(),

@@ -66,6 +66,15 @@ pub fn ensure_native_tools() -> Result<()> {
     apt_get(&[&["install"], &packages[..]].concat())
 }
 
+/// The playground is tested in a real browser.
+pub fn ensure_chromium() -> Result<()> {
+    if std::env::var_os("TERRACE_CHROMIUM").is_some() || is_installed("chromium") {
+        return Ok(());
+    }
+    update_packages("Chromium")?;
+    apt_get(&["install", "chromium", "fonts-dejavu-core"])
+}
+
 /// The benchmarks run MLIR 22 beside Terrace, under GNU time.
 pub fn ensure_mlir() -> Result<()> {
     if ["mlir-opt-22", "mlir-runner-22", "llvm-config-22", "time"].into_iter().all(is_installed) {

@@ -26,7 +26,7 @@ pub enum Profile {
     Quick,
 }
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     root().join("www")
 }
 
@@ -36,7 +36,7 @@ pub fn package() -> PathBuf {
 }
 
 /// One of the tools that `package.json` names, installed if need be.
-fn tool(name: &str) -> Result<Command> {
+pub fn tool(name: &str) -> Result<Command> {
     tools::ensure_node()?;
     let changed = |path: &str| fs::metadata(folder().join(path)).and_then(|file| file.modified()).ok();
     if changed("node_modules/.package-lock.json") < changed("package-lock.json") {

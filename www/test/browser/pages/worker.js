@@ -1,0 +1,3 @@
+import { use } from "./use.js";
+
+globalThis.postMessage(await use().catch(String));
