@@ -16,6 +16,32 @@
 //! assert_eq!(unsafe { program.run(&ctx) }?, Returned::I32(36));
 //! # Ok::<(), terrace::ir::Diagnostic>(())
 //! ```
+//!
+//! # Where to start
+//!
+//! - [`context`], [`parse`] and [`lower`] take text to the LLVM dialect. `Program` runs a module's entry function, and
+//!   the `jit` module calls its functions from Rust.
+//! - [`ir`] reads, builds, edits and prints IR, and declares new dialects.
+//! - [`dialects`] and [`llvm`] hold the typed ops, types and attributes.
+//! - [`passes`] has pipelines, patterns and conversions.
+//! - [`llvm_text`] writes and reads LLVM IR, and [`older`] reads the syntax of older MLIR releases.
+//!
+//! # Cargo features
+//!
+//! `build`, `cli` and `ndarray` are on by default.
+//!
+//! | Feature | Adds | Turns on |
+//! |---|---|---|
+//! | `jit` | Running code in this process. Without it the crate builds for wasm32. | |
+//! | `wasm` | WebAssembly as an output. | |
+//! | `build` | Ahead-of-time builds. | `jit`, `wasm` |
+//! | `ndarray` | ndarray's views as arguments of the JIT, and its arrays as results. | `jit` |
+//! | `cli` | The command line. | `jit` |
+//! | `hosted-cli` | The command line for wasm32, on files and streams that a host supplies. | `wasm` |
+//!
+//! # Stability
+//!
+//! Items hidden from this documentation are public only for Terrace's own macros and crates. They are not a stable API.
 
 #[cfg(any(feature = "jit", feature = "hosted-cli"))]
 mod backend;

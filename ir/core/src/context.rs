@@ -12,6 +12,14 @@ use crate::source::Source;
 use crate::{Attr, AttrKind, Type, TypeKind, builtin};
 
 /// Owns every type and attribute. Shared by reference between threads; nothing in it is freed before it is dropped.
+///
+/// ```
+/// use terrace_ir::{Context, Type};
+///
+/// let ctx = Context::new();
+/// assert_eq!(ctx.int(Type::I32, 7), ctx.int(Type::I32, 7));
+/// assert_ne!(ctx.int(Type::I32, 7), ctx.int(Type::I64, 7));
+/// ```
 pub struct Context {
     pub(crate) types: Interner<TypeKind>,
     pub(crate) attrs: Interner<AttrKind>,

@@ -31,6 +31,13 @@ impl Severity {
 }
 
 /// An error, a warning or a remark with its place in the source. [`Self::render`] gives the text for users.
+///
+/// ```
+/// let ctx = terrace_ir::Context::new();
+/// let source = ctx.add_source("broken.mlir", "module { ] }");
+/// let error = terrace_ir::parse(&ctx, source, Default::default()).expect_err("the bracket is stray");
+/// assert!(error.render(&ctx).contains("broken.mlir:1:"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Parts>);
 

@@ -122,7 +122,7 @@ fn expand_op(declaration: &Declaration) -> Result<TokenStream> {
     let attrs_in_format = format.as_ref().map_or(0, |format| format.shown_attrs);
     let format = some(format.map(|format| format.elements));
     let (table, doc, hooks) = (declaration.table(), declaration.doc(), hooks(declaration));
-    let methods = op_methods::methods(&table, &fields)?;
+    let methods = op_methods::methods(&name.value(), &table, &fields)?;
     Ok(quote! {
         #(#docs)*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

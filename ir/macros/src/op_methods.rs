@@ -8,14 +8,30 @@ use crate::format::{Field, Fields, Kind};
 use crate::op::{Rule, rule};
 use crate::syntax::{Arity, Member};
 
-pub fn methods(table: &Ident, fields: &Fields) -> Result<TokenStream> {
-    let accessors = fields.all().map(|(field, member)| accessor(field, member, fields));
+pub fn methods(op: &str, table: &Ident, fields: &Fields) -> Result<TokenStream> {
+    let accessors = fields.all().map(|(field, member)| accessor(op, field, member, fields));
     let builders = builders(table, fields)?;
     Ok(quote!(#(#accessors)* #builders))
 }
 
-fn accessor(Field(kind, index): Field, member: &Member, fields: &Fields) -> TokenStream {
+fn accessor_doc(op: &str, kind: Kind, Member { name, arity, .. }: &Member) -> String {
+    let noun = match kind {
+        Kind::Operand => "operand",
+        Kind::Result => "result",
+        Kind::Attr => return format!("The `{name}` attribute of `{op}`."),
+        Kind::Region => "region",
+        Kind::Successor => "successor",
+    };
+    match arity {
+        Arity::One => format!("The `{name}` {noun} of `{op}`."),
+        Arity::Optional => format!("The `{name}` {noun} of `{op}`, if it has one."),
+        Arity::Variadic => format!("The `{name}` {noun}s of `{op}`, in order."),
+    }
+}
+
+fn accessor(op: &str, Field(kind, index): Field, member: &Member, fields: &Fields) -> TokenStream {
     let (ident, index) = (&member.ident, usize::from(index));
+    let doc = accessor_doc(op, kind, member);
     let (value, body) = (quote!(terrace_ir::Value), quote!(terrace_ir::Body));
     let at_fixed_place = |members: &[&Member]| members[..=index].iter().all(|member| member.arity == Arity::One);
     let (operands, results) = (quote!(body.operand_group(self.0, #index)), quote!(body.result_group(self.0, #index)));
@@ -34,13 +50,16 @@ fn accessor(Field(kind, index): Field, member: &Member, fields: &Fields) -> Toke
         (Kind::Successor, _) => (quote!(&[terrace_ir::Block]), quote!(&body.successors(self.0)[#index..])),
         (Kind::Attr, _) => {
             let ((ty, read), write, setter) = (member.attr_reader(), member.attr_writer(), member.prefixed("set_"));
+            let setter_doc = format!("Replaces the `{}` attribute of `{op}`.", member.name);
             return quote! {
+                #[doc = #doc]
                 #[inline]
                 pub fn #ident<'c>(self, ctx: &'c terrace_ir::Context, body: &#body) -> #ty {
                     let slot = body.property(self.0, #index);
                     #read
                 }
 
+                #[doc = #setter_doc]
                 #[inline]
                 pub fn #setter<'c>(self, ctx: &terrace_ir::Context, __body: &mut #body, #ident: #ty) {
                     __body.set_property(ctx, self.0, #index, #write);
@@ -48,7 +67,7 @@ fn accessor(Field(kind, index): Field, member: &Member, fields: &Fields) -> Toke
             };
         }
     };
-    quote!(#[inline] pub fn #ident(self, body: &#body) -> #ty { #read })
+    quote!(#[doc = #doc] #[inline] pub fn #ident(self, body: &#body) -> #ty { #read })
 }
 
 /// A builder's parameter for a member, and that parameter as a slice.

@@ -47,8 +47,10 @@ fn expand_one(declaration: &Declaration, sort: Sort) -> Result<TokenStream> {
     });
     let slots = fields.attrs.iter().map(|member| member.attr_writer());
     let accessors = fields.attrs.iter().enumerate().map(|(index, member)| {
+        let doc = format!("The `{}` parameter of `{}`.", member.name, name.value());
         let (name, (ty, read)) = (&member.ident, member.attr_reader());
         quote! {
+            #[doc = #doc]
             #[inline]
             pub fn #name<'c>(self, ctx: &'c terrace_ir::Context) -> #ty {
                 let slot = self.0.as_dialect(ctx).and_then(|parametric| parametric.params[#index]);
@@ -77,6 +79,7 @@ fn expand_one(declaration: &Declaration, sort: Sort) -> Result<TokenStream> {
 
         #[allow(dead_code, unused_variables, clippy::all)]
         impl #ident {
+            /// The table that declares its name, parameters and syntax.
             #[inline]
             pub fn def() -> &'static terrace_ir::decl::ParamDef {
                 &#table

@@ -19,6 +19,15 @@ use crate::intern::{Entry, hash_of};
 use crate::{ApInt, Context, DYNAMIC, Dims, Float, Type};
 
 /// An interned attribute. Equal attributes of one context have equal handles.
+///
+/// ```
+/// use terrace_ir::{Context, Type};
+///
+/// let ctx = Context::new();
+/// let seven = ctx.int(Type::I32, 7);
+/// assert_eq!(seven.as_i64(&ctx), Some(7));
+/// assert_eq!(seven.ty(&ctx), Some(Type::I32));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Attr(pub(crate) NonZeroU32);
 

@@ -18,21 +18,25 @@ macro_rules! keyword_enum {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         $vis enum $Name {
-            $($(#[$case_doc])* $Case = $number),+
+            $($(#[$case_doc])* #[doc = concat!("Written `", $keyword, "`.")] $Case = $number),+
         }
 
         #[allow(dead_code)]
         impl $Name {
+            /// Every case, in the order of declaration.
             pub const ALL: &[Self] = &[$(Self::$Case),+];
 
+            /// How a format spells this case.
             pub fn keyword(self) -> &'static str {
                 match self { $(Self::$Case => $keyword),+ }
             }
 
+            /// None if no case is spelled this way.
             pub fn from_keyword(keyword: &str) -> Option<Self> {
                 match keyword { $($keyword => Some(Self::$Case),)+ _ => None }
             }
 
+            /// The case that the generic form writes as this number, if there is one.
             pub fn from_number(number: i64) -> Option<Self> {
                 match number { $($number => Some(Self::$Case),)+ _ => None }
             }
@@ -89,8 +93,9 @@ macro_rules! flag_set {
 
         #[allow(dead_code)]
         impl $Name {
-            $($(#[$flag_doc])* pub const $FLAG: Self = Self($bits);)+
+            $($(#[$flag_doc])* #[doc = concat!("Written `", $keyword, "`.")] pub const $FLAG: Self = Self($bits);)+
 
+            /// The number that the generic form writes for this set.
             pub fn bits(self) -> u32 {
                 self.0
             }
@@ -100,10 +105,12 @@ macro_rules! flag_set {
                 (bits & !(0 $(| Self::$FLAG.0)+) == 0).then_some(Self(bits))
             }
 
+            /// Whether no flag is set.
             pub fn is_empty(self) -> bool {
                 self.0 == 0
             }
 
+            /// Whether all of `flags` are set, which holds for the empty set too.
             pub fn contains(self, flags: Self) -> bool {
                 self.0 & flags.0 == flags.0
             }

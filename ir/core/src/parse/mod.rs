@@ -75,6 +75,15 @@ pub struct Parser<'a> {
 }
 
 /// Parses a source into a module, without verifying it. Ops that are not inside one module are put in a new one.
+///
+/// ```
+/// let ctx = terrace_ir::Context::new();
+/// let source = ctx.add_source("two.mlir", "module @a {} module @b {}");
+/// let module = terrace_ir::parse(&ctx, source, Default::default())?;
+/// let region = module.regions(module.root())[0];
+/// assert_eq!(module.blocks(region).flat_map(|block| module.ops(block)).count(), 2);
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 pub fn parse(ctx: &Context, source: SourceId, options: ParseOptions) -> Result<Body> {
     parse_range(ctx, source, 0..ctx.source_text(source).len(), options)
 }

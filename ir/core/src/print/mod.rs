@@ -75,6 +75,14 @@ pub struct Printer<'a> {
 }
 
 /// The text of a verified module or function. Only the generic form can print IR that does not verify.
+///
+/// ```
+/// let ctx = terrace_ir::Context::new();
+/// let source = ctx.add_source("empty.mlir", "module   @empty{}");
+/// let module = terrace_ir::parse(&ctx, source, Default::default())?;
+/// assert!(terrace_ir::print(&ctx, &module, Default::default()).starts_with("module @empty {"));
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 pub fn print(ctx: &Context, body: &Body, options: PrintOptions) -> String {
     let mut text = String::new();
     print_to(ctx, body, options, &mut text).expect("writing to a string cannot fail");
