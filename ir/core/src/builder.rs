@@ -14,6 +14,7 @@ pub enum InsertPoint {
 }
 
 impl InsertPoint {
+    /// Just after the op, or nowhere if it is in no block.
     pub fn after(body: &Body, op: Op) -> Self {
         match (body.next_op(op), body.parent_block(op)) {
             (Some(next), _) => Self::Before(next),
@@ -22,6 +23,7 @@ impl InsertPoint {
         }
     }
 
+    /// Before the op that is now first in the block, or at its end if it is empty.
     pub fn start(body: &Body, block: Block) -> Self {
         body.first_op(block).map_or(Self::End(block), Self::Before)
     }
@@ -34,6 +36,7 @@ impl InsertPoint {
         }
     }
 
+    /// The block that new ops would join, if there is one.
     pub fn block(self, body: &Body) -> Option<Block> {
         match self {
             Self::Before(op) => body.parent_block(op),
@@ -89,14 +92,17 @@ impl<'a> Builder<'a> {
         (self.point, self.loc) = (InsertPoint::Before(op), self.body.loc(op));
     }
 
+    /// Puts the next ops just after `op`.
     pub fn move_after(&mut self, op: impl Into<Op>) {
         self.point = InsertPoint::after(self.body, op.into());
     }
 
+    /// Puts the next ops before those that the block has now.
     pub fn move_to_start(&mut self, block: Block) {
         self.point = InsertPoint::start(self.body, block);
     }
 
+    /// Appends the next ops to the block, even after a terminator.
     pub fn move_to_end(&mut self, block: Block) {
         self.point = InsertPoint::End(block);
     }

@@ -84,6 +84,7 @@ impl Context {
         &self.dialects
     }
 
+    /// The registered dialect of this name, if there is one.
     pub fn dialect(&self, name: &str) -> Option<&'static Dialect> {
         self.dialects.iter().copied().find(|dialect| dialect.name == name)
     }

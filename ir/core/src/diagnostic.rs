@@ -72,15 +72,18 @@ macro_rules! ensure {
 }
 
 impl Diagnostic {
+    /// A fault at `loc`. Nothing is shown until the caller renders it.
     #[cold]
     pub fn error(loc: Loc, message: impl Into<String>) -> Self {
         Self::new(Severity::Error, loc, message.into())
     }
 
+    /// Like [`Self::error`], with the severity of a warning.
     pub fn warning(loc: Loc, message: impl Into<String>) -> Self {
         Self::new(Severity::Warning, loc, message.into())
     }
 
+    /// Like [`Self::error`], with the severity of a remark.
     pub fn remark(loc: Loc, message: impl Into<String>) -> Self {
         Self::new(Severity::Remark, loc, message.into())
     }
@@ -105,6 +108,7 @@ impl Diagnostic {
         std::iter::once(self).chain(&self.0.others)
     }
 
+    /// Whether it is an error, a warning or a remark.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
@@ -141,18 +145,22 @@ impl Diagnostic {
         self
     }
 
+    /// The place of the main message; each note has its own.
     pub fn loc(&self) -> Loc {
         self.0.loc
     }
 
+    /// The main message alone, without its place or notes.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
+    /// The place and the text of each note.
     pub fn notes(&self) -> impl Iterator<Item = (Loc, &str)> {
         self.0.notes.iter().map(|(loc, message)| (*loc, message.as_str()))
     }
 
+    /// The suggested fix, if there is one.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
     }

@@ -13,11 +13,13 @@ impl Body {
         &self.properties[data.properties as usize..][..data.def.attrs.len()]
     }
 
+    /// The declared attribute at this index, or None if none is stored.
     #[inline]
     pub fn property(&self, op: Op, index: usize) -> Option<Attr> {
         self.properties(op)[index]
     }
 
+    /// The declared attribute at this index, or its declared default if none is stored.
     pub fn property_or_default(&self, ctx: &Context, op: Op, index: usize) -> Option<Attr> {
         self.property(op, index).or_else(|| Some(self.def(op).attrs[index].default?(ctx)))
     }
@@ -49,6 +51,7 @@ impl Body {
         }
     }
 
+    /// Sets the declared attribute at this index; None removes it.
     pub fn set_property(&mut self, ctx: &Context, op: Op, index: usize, value: Option<Attr>) {
         let data = &self.ops[op];
         self.properties[data.properties as usize + index] =
@@ -56,11 +59,13 @@ impl Body {
         self.header_changed(op);
     }
 
+    /// Replaces the dictionary of attributes that the op does not declare.
     pub fn set_discardable(&mut self, op: Op, dictionary: Option<Attr>) {
         self.ops[op].discardable = dictionary;
         self.header_changed(op);
     }
 
+    /// Changes where diagnostics say the op came from.
     pub fn set_loc(&mut self, op: Op, loc: Loc) {
         self.ops[op].loc = loc;
         self.header_changed(op);

@@ -26,10 +26,12 @@ impl Body {
         block
     }
 
+    /// Appends an argument. Branches to the block are left as they are.
     pub fn add_argument(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
         self.insert_argument(block, self.arguments(block).len(), ty, loc)
     }
 
+    /// Inserts an argument before the one at `index`. Branches to the block are left as they are.
     pub fn insert_argument(&mut self, block: Block, index: usize, ty: Type, loc: Loc) -> Value {
         let value = self.values.push(ValueData { ty, first_use: NONE, origin: Origin::Argument(block) });
         let data = &mut self.blocks[block];

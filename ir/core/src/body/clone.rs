@@ -14,22 +14,27 @@ pub struct ValueMap {
 }
 
 impl ValueMap {
+    /// Records that `copy` stands for `original`, in place of any earlier copy.
     pub fn insert(&mut self, original: Value, copy: Value) {
         self.values.insert(original, copy);
     }
 
+    /// The copy of a value, or None if none is recorded.
     pub fn get(&self, original: Value) -> Option<Value> {
         self.values.get(&original).copied()
     }
 
+    /// The copy of a value, or the value itself if none is recorded.
     pub fn get_or_same(&self, original: Value) -> Value {
         self.get(original).unwrap_or(original)
     }
 
+    /// Records that the block `copy` stands for `original`.
     pub fn insert_block(&mut self, original: Block, copy: Block) {
         self.blocks.insert(original, copy);
     }
 
+    /// The copy of a block, or None if none is recorded.
     pub fn block(&self, original: Block) -> Option<Block> {
         self.blocks.get(&original).copied()
     }

@@ -116,6 +116,7 @@ impl Body {
         }
     }
 
+    /// Redirects one edge of a branch, and updates the predecessors of both blocks.
     pub fn set_successor(&mut self, op: Op, index: usize, block: Block) {
         self.forget_predecessor(op, index);
         let place = self.blocks[block].predecessors.len() as u32;

@@ -103,10 +103,12 @@ impl Body {
         self.ops.is_live(op)
     }
 
+    /// False once the value is erased.
     pub fn is_value_live(&self, value: Value) -> bool {
         self.values.is_live(value)
     }
 
+    /// False once the block is erased.
     pub fn is_block_live(&self, block: Block) -> bool {
         self.blocks.is_live(block)
     }
@@ -132,6 +134,7 @@ impl Body {
         self.def(op).has(traits)
     }
 
+    /// Whether the op is of the declared kind `T`.
     #[inline]
     pub fn is<T: OpType>(&self, op: Op) -> bool {
         self.def(op) == T::def()
@@ -143,6 +146,7 @@ impl Body {
         self.is::<T>(op).then(|| T::from_op(op))
     }
 
+    /// Where diagnostics say the op came from.
     #[inline]
     pub fn loc(&self, op: impl Into<Op>) -> Loc {
         self.ops[op.into()].loc
@@ -158,11 +162,13 @@ impl Body {
         Diagnostic::error(self.loc(op), format!("{subject} {message}"))
     }
 
+    /// The operands of all declared groups, in order.
     #[inline]
     pub fn operands(&self, op: Op) -> &[Value] {
         &self.operands[self.ops[op].operands.range()]
     }
 
+    /// Counts across groups. Panics if `index` is out of range.
     #[inline]
     pub fn operand(&self, op: Op, index: usize) -> Value {
         self.operands(op)[index]
@@ -189,27 +195,32 @@ impl Body {
         start..start + segments[group] as usize
     }
 
+    /// The values of the declared operand at this index, which may be optional or variadic.
     #[inline]
     pub fn operand_group(&self, op: Op, group: usize) -> &[Value] {
         &self.operands(op)[self.operand_range(op, group)]
     }
 
+    /// The results of all declared groups, in order.
     #[inline]
     pub fn results(&self, op: Op) -> Results {
         Results { range: self.ops[op].results.range(), owner: op.parts().1 }
     }
 
+    /// Counts across groups. Panics if `index` is out of range.
     #[inline]
     pub fn result(&self, op: Op, index: usize) -> Value {
         self.results(op).nth(index).expect("the op has no result with this number")
     }
 
+    /// The values of the declared result at this index, which may be optional or variadic.
     #[inline]
     pub fn result_group(&self, op: Op, group: usize) -> Results {
         let (def, results) = (self.def(op), self.results(op));
         results.slice(if def.is_fixed { group..group + 1 } else { group_range(def.results, results.len(), group) })
     }
 
+    /// One type for each result, in order.
     pub fn result_types(&self, op: Op) -> SmallVec<[Type; 4]> {
         self.results(op).map(|result| self.type_of(result)).collect()
     }
@@ -220,6 +231,7 @@ impl Body {
         self.extra(op).map_or(&[], |extra| &extra.regions)
     }
 
+    /// The blocks that the op may branch to; empty for other ops.
     #[inline]
     pub fn successors(&self, op: Op) -> &[Block] {
         self.extra(op).map_or(&[], |extra| &extra.successors)
@@ -231,10 +243,12 @@ impl Body {
         self.ops[op].block
     }
 
+    /// None if the op is in no block, or its block in no region.
     pub fn parent_region(&self, op: Op) -> Option<Region> {
         self.block_region(self.parent_block(op)?)
     }
 
+    /// The op whose region holds this one, if this body has one.
     pub fn parent_op(&self, op: Op) -> Option<Op> {
         self.region_op(self.parent_region(op)?)
     }
@@ -244,25 +258,30 @@ impl Body {
         successors(Some(op), |&op| self.parent_op(op))
     }
 
+    /// The following op in the same block; None for the last.
     #[inline]
     pub fn next_op(&self, op: Op) -> Option<Op> {
         self.ops[op].next
     }
 
+    /// The preceding op in the same block; None for the first.
     #[inline]
     pub fn prev_op(&self, op: Op) -> Option<Op> {
         self.ops[op].prev
     }
 
+    /// The type of a result or a block argument.
     #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.values[value].ty
     }
 
+    /// One type for each value, in order.
     pub fn types_of(&self, values: &[Value]) -> SmallVec<[Type; 4]> {
         values.iter().map(|&value| self.type_of(value)).collect()
     }
 
+    /// Whether the value is a result or a block argument, and of what.
     #[inline]
     pub fn value_def(&self, value: Value) -> ValueDef {
         match self.values[value].origin {
@@ -272,6 +291,7 @@ impl Body {
         }
     }
 
+    /// None unless the value is the result of an op.
     #[inline]
     pub fn defining_op(&self, value: Value) -> Option<Op> {
         if let Origin::Result(op) = self.values[value].origin { Some(op) } else { None }
@@ -316,6 +336,7 @@ impl Body {
         self.constant(ctx, value)?.as_i64(ctx)
     }
 
+    /// The location of the defining op or the block argument; unknown for a detached value.
     pub fn value_loc(&self, value: Value) -> Loc {
         match self.value_def(value) {
             ValueDef::Result(op, _) => self.loc(op),
@@ -334,15 +355,18 @@ impl Body {
         arguments.binary_search(&value).ok().or_else(|| arguments.iter().position(|&other| other == value))
     }
 
+    /// The values that the block receives on entry, in order.
     #[inline]
     pub fn arguments(&self, block: Block) -> &[Value] {
         &self.blocks[block].arguments
     }
 
+    /// One location for each argument, in order.
     pub fn argument_locs(&self, block: Block) -> &[Loc] {
         &self.blocks[block].argument_locs
     }
 
+    /// None if the block is empty.
     #[inline]
     pub fn first_op(&self, block: Block) -> Option<Op> {
         self.blocks[block].first
@@ -354,6 +378,7 @@ impl Body {
         self.blocks[block].last
     }
 
+    /// The block's ops in order, without those nested in them.
     pub fn ops(&self, block: Block) -> impl Iterator<Item = Op> {
         successors(self.first_op(block), |&op| self.next_op(op))
     }
@@ -368,6 +393,7 @@ impl Body {
         self.blocks[block].predecessors.iter().map(|&(op, index)| (op, index as usize))
     }
 
+    /// None if the block is in no region.
     #[inline]
     pub fn block_region(&self, block: Block) -> Option<Region> {
         self.blocks[block].region
@@ -378,10 +404,12 @@ impl Body {
         self.region_op(self.block_region(block)?)
     }
 
+    /// The following block in the same region; None for the last.
     pub fn next_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].next
     }
 
+    /// The preceding block in the same region; None for the first.
     pub fn prev_block(&self, block: Block) -> Option<Block> {
         self.blocks[block].prev
     }
@@ -392,6 +420,7 @@ impl Body {
         self.regions[region].first
     }
 
+    /// None if the region is empty.
     pub fn last_block(&self, region: Region) -> Option<Block> {
         self.regions[region].last
     }
@@ -401,10 +430,12 @@ impl Body {
         self.entry_block(region).filter(|&entry| Some(entry) == self.last_block(region))
     }
 
+    /// The region's blocks in written order, the entry block first.
     pub fn blocks(&self, region: Region) -> impl Iterator<Item = Block> {
         successors(self.entry_block(region), |&block| self.next_block(block))
     }
 
+    /// The op that owns the region, or None if none does.
     #[inline]
     pub fn region_op(&self, region: Region) -> Option<Op> {
         self.regions[region].op

@@ -33,11 +33,13 @@ impl Body {
         self.use_slots(value).map(|slot| self.links[slot as usize].user)
     }
 
+    /// Whether any operand is this value. Takes constant time.
     #[inline]
     pub fn has_uses(&self, value: Value) -> bool {
         self.values[value].first_use != NONE
     }
 
+    /// Whether exactly one operand is this value: an op that takes it twice counts as two uses.
     pub fn has_one_use(&self, value: Value) -> bool {
         self.use_slots(value).take(2).count() == 1
     }
@@ -96,6 +98,7 @@ impl Body {
         span
     }
 
+    /// Replaces one operand, counting across groups. Panics if `index` is out of range.
     pub fn set_operand(&mut self, op: Op, index: usize, value: Value) {
         let span = self.ops[op].operands;
         assert!(index < span.len as usize, "the op has no operand with this number");
@@ -129,6 +132,7 @@ impl Body {
         }
     }
 
+    /// Makes every operand that is `old` be `new`. The definition of `old` stays.
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
         self.inherit_name(old, new);
         while old != new && self.has_uses(old) {
@@ -144,6 +148,7 @@ impl Body {
         }
     }
 
+    /// Changes the type in place, without checking or changing the value's users.
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value].ty = ty;
     }
