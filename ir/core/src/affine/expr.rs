@@ -103,18 +103,22 @@ impl AffineExpr {
         Self::Binary(Arc::new(Binary { op, lhs, rhs, depth, size, symbolic }))
     }
 
+    /// The quotient, rounded towards negative infinity.
     pub fn floor_div(self, rhs: impl Into<Self>) -> Self {
         Self::binary(AffineOp::FloorDiv, self, rhs.into())
     }
 
+    /// The quotient, rounded towards positive infinity.
     pub fn ceil_div(self, rhs: impl Into<Self>) -> Self {
         Self::binary(AffineOp::CeilDiv, self, rhs.into())
     }
 
+    /// None unless the whole expression is one constant.
     pub fn as_constant(&self) -> Option<i64> {
         if let Constant(value) = *self { Some(value) } else { None }
     }
 
+    /// The outermost operator with its left and right sides; None for a leaf.
     pub fn as_binary(&self) -> Option<(AffineOp, &Self, &Self)> {
         if let Self::Binary(node) = self { Some((node.op, &node.lhs, &node.rhs)) } else { None }
     }
@@ -130,6 +134,7 @@ impl AffineExpr {
         Some((lhs, rhs.as_constant()?))
     }
 
+    /// How deeply operators nest: 0 for a leaf.
     pub fn depth(&self) -> u32 {
         if let Self::Binary(node) = self { node.depth } else { 0 }
     }
@@ -177,6 +182,7 @@ impl AffineExpr {
         }
     }
 
+    /// True only if that is known from the expression's form. The sign of `factor` is ignored.
     pub fn is_multiple_of(&self, factor: i64) -> bool {
         self.known_divisor().is_multiple_of(factor.unsigned_abs())
     }

@@ -131,6 +131,7 @@ impl Context {
         self.location(Location::Unknown);
     }
 
+    /// The handle of this attribute, the same for equal kinds.
     pub fn intern_attr(&self, kind: AttrKind) -> Attr {
         if let AttrKind::String(text) = &kind {
             return self.name_from_bytes(text.as_bytes()).into();
@@ -156,18 +157,22 @@ impl Context {
         self.ap_float(Float::from_f64(ty.float_kind(self).expect("a float constant needs a float type"), value))
     }
 
+    /// A float attribute whose type is that of the value's format.
     pub fn ap_float(&self, value: Float) -> Attr {
         self.intern_attr(AttrKind::Float(self.float_type(value.kind()), value))
     }
 
+    /// A string attribute, with the same handle as the name of this text.
     pub fn string(&self, text: &str) -> Attr {
         self.name(text).into()
     }
 
+    /// An attribute that holds a type.
     pub fn type_attr(&self, ty: Type) -> Attr {
         self.intern_attr(AttrKind::Type(ty))
     }
 
+    /// An array attribute, whose items may be of different kinds.
     pub fn array(&self, items: &[Attr]) -> Attr {
         self.intern_attr(AttrKind::Array(items.into()))
     }
@@ -177,14 +182,17 @@ impl Context {
         self.intern_attr(AttrKind::SymbolRef(name, Box::default()))
     }
 
+    /// An attribute that holds an affine map.
     pub fn affine_map(&self, map: AffineMap) -> Attr {
         self.intern_attr(AttrKind::AffineMap(map))
     }
 
+    /// A memref layout given by strides and an offset.
     pub fn strided(&self, layout: Strided) -> Attr {
         self.intern_attr(AttrKind::Strided(layout))
     }
 
+    /// An attribute that holds a source location.
     pub fn location(&self, location: Location) -> Attr {
         self.intern_attr(AttrKind::Location(location))
     }
@@ -211,6 +219,7 @@ impl Attr {
         Self(NonZeroU32::new(id).unwrap())
     }
 
+    /// What the attribute holds, to match on. `ctx` must be the context that made it.
     #[inline]
     pub fn kind(self, ctx: &Context) -> &AttrKind {
         &ctx.attrs.get(self.0).value
@@ -238,6 +247,7 @@ impl Attr {
         matches!(self.kind(ctx), Dense(_) | DenseStrings(..) | DenseResource(..) | Sparse { .. })
     }
 
+    /// The value of an integer attribute of any width; None for other kinds.
     pub fn as_int(self, ctx: &Context) -> Option<&ApInt> {
         if let AttrKind::Int(_, value) = self.kind(ctx) { Some(value) } else { None }
     }
@@ -253,10 +263,12 @@ impl Attr {
         }
     }
 
+    /// None unless it is [`Self::TRUE`] or [`Self::FALSE`].
     pub fn as_bool(self) -> Option<bool> {
         (self == Self::TRUE || self == Self::FALSE).then_some(self == Self::TRUE)
     }
 
+    /// The value of a float attribute, in its own format; None for other kinds.
     pub fn as_float(self, ctx: &Context) -> Option<Float> {
         if let AttrKind::Float(_, value) = *self.kind(ctx) { Some(value) } else { None }
     }
@@ -270,14 +282,17 @@ impl Attr {
         }
     }
 
+    /// The text of a string attribute; None for other kinds.
     pub fn as_str(self, ctx: &Context) -> Option<&str> {
         self.as_name(ctx).map(|name| name.as_str(ctx))
     }
 
+    /// The type that a type attribute holds; None for other kinds, even typed ones.
     pub fn as_type(self, ctx: &Context) -> Option<Type> {
         if let AttrKind::Type(ty) = *self.kind(ctx) { Some(ty) } else { None }
     }
 
+    /// The items of an array attribute; None for other kinds, dense arrays included.
     pub fn as_array(self, ctx: &Context) -> Option<&[Self]> {
         if let AttrKind::Array(items) = self.kind(ctx) { Some(items) } else { None }
     }
@@ -290,10 +305,12 @@ impl Attr {
         }
     }
 
+    /// The map of an affine map attribute; None for other kinds.
     pub fn as_affine_map(self, ctx: &Context) -> Option<&AffineMap> {
         if let AttrKind::AffineMap(map) = self.kind(ctx) { Some(map) } else { None }
     }
 
+    /// The declaration and parameters of an attribute that a dialect declares; None for other kinds.
     pub fn as_dialect(self, ctx: &Context) -> Option<&Parametric> {
         if let AttrKind::Dialect(parametric) = self.kind(ctx) { Some(parametric) } else { None }
     }

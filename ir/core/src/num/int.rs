@@ -35,14 +35,17 @@ impl ApInt {
         Self::from_i128(width, value.into())
     }
 
+    /// The value in two's complement, wrapped to `width` bits.
     pub fn from_i128(width: u32, value: i128) -> Self {
         if width <= 64 { Self::from_u64(width, value as u64) } else { Self::wrap(width, value.into()) }
     }
 
+    /// The value wrapped to `width` bits.
     pub fn from_u128(width: u32, value: u128) -> Self {
         if width <= 64 { Self::from_u64(width, value as u64) } else { Self::wrap(width, value.into()) }
     }
 
+    /// One bit wide, and set for true.
     pub fn from_bool(value: bool) -> Self {
         Self::from_u64(1, value.into())
     }
@@ -80,22 +83,27 @@ impl ApInt {
         }
     }
 
+    /// An integer of `width` bits, none of them set.
     pub fn zero(width: u32) -> Self {
         Self::from_u64(width, 0)
     }
 
+    /// Every bit set: -1 if signed, the largest value if unsigned.
     pub fn all_ones(width: u32) -> Self {
         Self::from_i64(width, -1)
     }
 
+    /// The most negative value: only the sign bit is set.
     pub fn signed_min(width: u32) -> Self {
         Self::from_u64(width, 1).shl(width.saturating_sub(1))
     }
 
+    /// The largest signed value: every bit but the sign is set.
     pub fn signed_max(width: u32) -> Self {
         Self::signed_min(width).not()
     }
 
+    /// The number of bits, leading zeros included.
     pub fn width(&self) -> u32 {
         self.width
     }
@@ -156,6 +164,7 @@ impl ApInt {
         }
     }
 
+    /// Bit 0 is the least significant; bits beyond the width are clear.
     pub fn bit(&self, index: u32) -> bool {
         match &self.bits {
             Bits::Small(bits) => index < 64 && bits >> index & 1 == 1,
@@ -163,14 +172,17 @@ impl ApInt {
         }
     }
 
+    /// Whether no bit is set.
     pub fn is_zero(&self) -> bool {
         self.to_u128() == Some(0)
     }
 
+    /// Whether the lowest bit is set, and no other.
     pub fn is_one(&self) -> bool {
         self.to_u128() == Some(1)
     }
 
+    /// Whether every bit is set, which is -1 if signed.
     pub fn is_all_ones(&self) -> bool {
         self.count_ones() == self.width
     }
@@ -180,14 +192,17 @@ impl ApInt {
         self.width > 0 && self.bit(self.width - 1)
     }
 
+    /// Whether the sign bit is set, and no other.
     pub fn is_signed_min(&self) -> bool {
         self.is_negative() && self.count_ones() == 1
     }
 
+    /// Whether every bit but the sign is set.
     pub fn is_signed_max(&self) -> bool {
         !self.is_negative() && self.count_ones() + 1 == self.width
     }
 
+    /// The number of bits that are set.
     pub fn count_ones(&self) -> u32 {
         match &self.bits {
             Bits::Small(bits) => bits.count_ones(),
@@ -195,6 +210,7 @@ impl ApInt {
         }
     }
 
+    /// Counted within the width, so zero gives the width.
     pub fn leading_zeros(&self) -> u32 {
         match &self.bits {
             Bits::Small(bits) => self.width - (64 - bits.leading_zeros()),
@@ -202,6 +218,7 @@ impl ApInt {
         }
     }
 
+    /// The clear bits below the lowest set one; zero gives the width.
     pub fn trailing_zeros(&self) -> u32 {
         match &self.bits {
             Bits::Small(bits) => bits.trailing_zeros().min(self.width),
@@ -228,14 +245,17 @@ impl ApInt {
         }
     }
 
+    /// The sum, wrapping on overflow.
     pub fn add(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, |a, b| a + b, |a, b| a + b)
     }
 
+    /// The difference, wrapping on overflow.
     pub fn sub(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, |a, b| a - b, |a, b| a - b)
     }
 
+    /// The product, wrapping on overflow.
     pub fn mul(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, i128::wrapping_mul, |a, b| a * b)
     }
@@ -251,22 +271,27 @@ impl ApInt {
         (!rhs.is_zero()).then(|| self.combine(rhs, signed, |a, b| a % b, |a, b| a % b))
     }
 
+    /// The bits that are set in both.
     pub fn and(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, |a, b| a & b, |a, b| a & b)
     }
 
+    /// The bits that are set in either.
     pub fn or(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, |a, b| a | b, |a, b| a | b)
     }
 
+    /// The bits that are set in exactly one.
     pub fn xor(&self, rhs: &Self) -> Self {
         self.combine(rhs, false, |a, b| a ^ b, |a, b| a ^ b)
     }
 
+    /// Flips every bit within the width.
     pub fn not(&self) -> Self {
         self.xor(&Self::all_ones(self.width))
     }
 
+    /// The two's complement; the most negative value gives itself.
     pub fn neg(&self) -> Self {
         Self::zero(self.width).sub(self)
     }
@@ -288,6 +313,7 @@ impl ApInt {
         }
     }
 
+    /// Orders the two as two's complement numbers if `signed`, and as unsigned ones otherwise.
     pub fn compare(&self, rhs: &Self, signed: bool) -> Ordering {
         match (self.small(signed), rhs.small(signed)) {
             (Some(a), Some(b)) => a.cmp(&b),

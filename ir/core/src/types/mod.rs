@@ -88,6 +88,7 @@ constant_types! {
 }
 
 impl Context {
+    /// The handle of this type, the same for equal kinds.
     pub fn intern_type(&self, mut kind: TypeKind) -> Type {
         shaped::drop_defaults(self, &mut kind);
         let make = |value: TypeKind| Entry { mentions_alias: value.mentions_alias(self), value };
@@ -106,6 +107,7 @@ impl Context {
         }
     }
 
+    /// The scalar type of a floating-point format.
     pub fn float_type(&self, kind: FloatKind) -> Type {
         match kind {
             FloatKind::F32 => Type::F32,
@@ -114,12 +116,14 @@ impl Context {
         }
     }
 
+    /// The type written `(inputs) -> (results)`.
     pub fn function_type(&self, inputs: &[Type], results: &[Type]) -> Type {
         self.intern_type(TypeKind::Function(FunctionType { inputs: inputs.into(), results: results.into() }))
     }
 }
 
 impl Type {
+    /// What the type is made of, to match on. `ctx` must be the context that made it.
     #[inline]
     pub fn kind(self, ctx: &Context) -> &TypeKind {
         &ctx.types.get(self.0).value
@@ -130,22 +134,27 @@ impl Type {
         if let TypeKind::Int(width, _) = *self.kind(ctx) { Some(width) } else { None }
     }
 
+    /// True for `i32` and the like; false for `si32`, `ui32` and `index`.
     pub fn is_signless_int(self, ctx: &Context) -> bool {
         matches!(self.kind(ctx), TypeKind::Int(_, Signedness::Signless))
     }
 
+    /// True for `ui32` and the like; false for signless integers.
     pub fn is_unsigned_int(self, ctx: &Context) -> bool {
         matches!(self.kind(ctx), TypeKind::Int(_, Signedness::Unsigned))
     }
 
+    /// True for `index`, and for integers of any signedness.
     pub fn is_int_or_index(self, ctx: &Context) -> bool {
         matches!(self.kind(ctx), TypeKind::Int(..) | TypeKind::Index)
     }
 
+    /// The format of a scalar float; None for other types, vectors of floats included.
     pub fn float_kind(self, ctx: &Context) -> Option<FloatKind> {
         if let TypeKind::Float(kind) = *self.kind(ctx) { Some(kind) } else { None }
     }
 
+    /// True for scalar floats only, not for vectors or tensors of them.
     pub fn is_float(self, ctx: &Context) -> bool {
         self.float_kind(ctx).is_some()
     }
@@ -160,10 +169,12 @@ impl Type {
         }
     }
 
+    /// The inputs and results of a builtin function type; None for other types.
     pub fn as_function(self, ctx: &Context) -> Option<&FunctionType> {
         if let TypeKind::Function(function) = self.kind(ctx) { Some(function) } else { None }
     }
 
+    /// The declaration and parameters of a type that a dialect declares; None for other types.
     pub fn as_dialect(self, ctx: &Context) -> Option<&Parametric> {
         if let TypeKind::Dialect(parametric) = self.kind(ctx) { Some(parametric) } else { None }
     }

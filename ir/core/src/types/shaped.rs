@@ -46,12 +46,14 @@ pub(super) fn drop_defaults(ctx: &Context, kind: &mut TypeKind) {
 }
 
 impl VectorType {
+    /// Whether any dimension is scalable, as in `vector<[4]xf32>`.
     pub fn is_scalable(&self) -> bool {
         self.scalable.contains(&true)
     }
 }
 
 impl MemRefType {
+    /// The number of dimensions: 0 for `vector<f32>`.
     pub fn rank(&self) -> usize {
         self.shape.len()
     }
@@ -98,16 +100,19 @@ impl Context {
         self.intern_type(TypeKind::Vector(VectorType { shape: shape.into(), scalable, element }))
     }
 
+    /// A ranked tensor type without an encoding.
     pub fn tensor_type(&self, shape: &[i64], element: Type) -> Type {
         self.intern_type(TypeKind::Tensor(TensorType { shape: shape.into(), element, encoding: None }))
     }
 
+    /// A ranked memref type. None gives the identity layout, or the default memory space.
     pub fn memref_type(&self, shape: &[i64], element: Type, layout: Option<Attr>, space: Option<Attr>) -> Type {
         self.intern_type(TypeKind::MemRef(MemRefType { shape: shape.into(), element, layout, space }))
     }
 }
 
 impl Type {
+    /// The shape and element of a builtin vector type; None for other types.
     pub fn as_vector(self, ctx: &Context) -> Option<&VectorType> {
         if let TypeKind::Vector(vector) = self.kind(ctx) { Some(vector) } else { None }
     }
@@ -167,6 +172,7 @@ impl Type {
         }
     }
 
+    /// The element type if there is one, and otherwise the type itself.
     pub fn element_or_self(self, ctx: &Context) -> Self {
         self.element(ctx).unwrap_or(self)
     }
@@ -183,20 +189,24 @@ impl Type {
         })
     }
 
+    /// Whether a dialect declares the type with this role.
     pub fn has_role(self, ctx: &Context, role: TypeRole) -> bool {
         self.as_dialect(ctx).is_some_and(|parametric| parametric.def.roles.contains(&role))
     }
 
+    /// Whether vectors may hold it: a scalar, or a dialect's type with that role.
     pub fn is_vector_element(self, ctx: &Context) -> bool {
         self.scalar_width(ctx).is_some() || self.has_role(ctx, TypeRole::VectorElement)
     }
 
+    /// Whether tensors may hold it: a scalar, a complex number, a vector or any dialect's type.
     pub fn is_tensor_element(self, ctx: &Context) -> bool {
         use TypeKind::{Complex, Dialect, Opaque, Vector};
         self.scalar_width(ctx).is_some()
             || matches!(self.kind(ctx), Complex(_) | Vector(_) | Opaque { .. } | Dialect(_))
     }
 
+    /// Whether memrefs may hold it: a scalar, a complex number, a vector, a memref or a dialect's type with that role.
     pub fn is_memref_element(self, ctx: &Context) -> bool {
         self.scalar_width(ctx).is_some()
             || self.is_memref(ctx)
