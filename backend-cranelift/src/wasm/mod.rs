@@ -9,6 +9,7 @@ mod scalar;
 mod structure;
 mod symbols;
 mod vector;
+mod wide;
 
 use cranelift_codegen::isa::CallConv;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,6 +41,7 @@ pub fn wasm_clif_text(ctx: &Context, module: &Body, options: &Options) -> Result
 pub fn compile_wasm(ctx: &Context, module: &Body, options: &Options, interface: &str) -> Result<Vec<u8>> {
     let program = Program::build(ctx, module, options, TARGET, |mut routine| {
         routine.function.dfg.resolve_all_aliases();
+        wide::split_comparisons(&mut routine.function);
         Ok(routine)
     })?;
     let symbols = Symbols::of(&program, module.loc(module.root()))?;
