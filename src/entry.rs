@@ -53,7 +53,7 @@ pub(crate) fn lower_program(
     options: &crate::RunOptions,
 ) -> Result<(Loc, EntryResult)> {
     let loc = module.loc(find(ctx, module, &options.entry)?);
-    crate::lower(ctx, registry, module, options.level)?;
+    crate::lower(ctx, registry, module, options.settings)?;
     Ok((loc, signature(ctx, module, find(ctx, module, &options.entry)?, options.entry_result)?))
 }
 

@@ -67,7 +67,7 @@ pub(crate) fn ptx(
     ctx: &Context,
     registry: &Registry,
     mut module: Body,
-    level: u8,
+    settings: crate::Settings,
     chip: Option<&str>,
 ) -> Result<String> {
     let (loc, mut has_host) = (module.loc(module.root()), false);
@@ -82,9 +82,9 @@ pub(crate) fn ptx(
         let (device, point): (_, InsertPoint) = (module.adopt(device), Builder::at_root(ctx, &mut module).point);
         module.insert(device, point);
     }
-    Pipeline::lowering(ctx, registry, &module, level)?.run(ctx, &mut module)?;
+    Pipeline::lowering(ctx, registry, &module, settings)?.run(ctx, &mut module)?;
     match devices(&module)[..] {
-        [only] => compile(ctx, registry, &mut module, only, level, chip),
+        [only] => compile(ctx, registry, &mut module, only, settings.level, chip),
         [] => bail!(loc, "there is no 'gpu.module' at the top level"),
         [_, second, ..] => {
             Err(module.error(second, "has other attributes than the first, so they cannot share one file of PTX"))

@@ -76,6 +76,7 @@ pub use terrace_dialects as dialects;
 pub use terrace_ir as ir;
 use terrace_ir::{Body, Context, ParseOptions, Result};
 pub use terrace_passes as passes;
+pub use terrace_passes::Settings;
 use terrace_passes::{Pipeline, Registry};
 #[cfg(feature = "jit")]
 pub use terrace_runtime::{LoadError, Returned, Symbols};
@@ -94,18 +95,19 @@ pub fn parse(ctx: &Context, name: &str, text: impl Into<String>) -> Result<Body>
     older::read(ctx, source, 0..ctx.source_text(source).len(), ParseOptions::default(), older::Syntax::Today)
 }
 
-/// Lowers a verified module to the LLVM dialect with the default pipeline, at an optimisation level from 0 to 3.
+/// Lowers a verified module to the LLVM dialect with the default pipeline. The settings may be just a level.
 /// GPU kernels become constants that hold their PTX, which needs clang.
-pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
-    Pipeline::lowering(ctx, registry, module, level)?.run(ctx, module)?;
-    finish_lowering(ctx, registry, module, level)
+pub fn lower(ctx: &Context, registry: &Registry, module: &mut Body, settings: impl Into<Settings>) -> Result<()> {
+    let settings = settings.into();
+    Pipeline::lowering(ctx, registry, module, settings)?.run(ctx, module)?;
+    finish_lowering(ctx, registry, module, settings)
 }
 
 /// What [`lower`] does after its pipeline: compiles the GPU kernels, and checks that only the LLVM dialect is left.
 #[cfg_attr(not(feature = "jit"), allow(unused_variables))]
-pub fn finish_lowering(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
+pub fn finish_lowering(ctx: &Context, registry: &Registry, module: &mut Body, settings: Settings) -> Result<()> {
     #[cfg(feature = "jit")]
-    kernels::embed(ctx, registry, module, level)?;
+    kernels::embed(ctx, registry, module, settings.level)?;
     if let Some(kernels) = top_level(module).into_iter().find(|&op| module.is::<dialects::gpu::Module>(op)) {
         return Err(module.error(kernels, "holds GPU kernels, which need the native terrace with its 'jit' feature"));
     }

@@ -7,14 +7,14 @@ use terrace_passes::Registry;
 use terrace_runtime::{self as runtime, Returned, Symbols};
 
 use crate::code::Code;
-use crate::{Backend, EntryResult, entry};
+use crate::{Backend, EntryResult, Settings, entry};
 
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
     pub backend: Backend,
-    /// From 0 to 3.
-    pub level: u8,
+    /// How it is lowered and optimised.
+    pub settings: Settings,
     /// The name of the function to run.
     pub entry: String,
     /// None infers it from the function's type.
@@ -29,7 +29,7 @@ impl Default for RunOptions {
     fn default() -> Self {
         Self {
             backend: Backend::default(),
-            level: 2,
+            settings: Settings::default(),
             entry: "main".to_owned(),
             entry_result: None,
             arguments: vec!["terrace".into()],
@@ -53,8 +53,14 @@ impl Program {
     /// Lowers whatever is left to lower in a verified module, and compiles it.
     pub fn compile(ctx: &Context, registry: &Registry, mut module: Body, options: RunOptions) -> Result<Self> {
         let (entry_loc, entry_result) = entry::lower_program(ctx, registry, &mut module, &options)?;
-        let code =
-            Code::compile(ctx, &module, options.backend, options.level, vec![options.entry.clone()], &options.symbols)?;
+        let code = Code::compile(
+            ctx,
+            &module,
+            options.backend,
+            options.settings.level,
+            vec![options.entry.clone()],
+            &options.symbols,
+        )?;
         let Some(entry) = code.address(&options.entry) else {
             bail!(entry_loc, "the compiled code has no '@{}'", options.entry)
         };

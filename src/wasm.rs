@@ -19,21 +19,15 @@ use terrace_passes::Registry;
 use crate::{EntryResult, entry};
 
 /// How to build.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// From 0 to 3.
-    pub level: u8,
+    /// How it is lowered and optimised.
+    pub settings: terrace_passes::Settings,
     /// The one function to export, which must be able to run as a program. None exports every public function.
     pub entry: Option<String>,
     /// What an entry point returns. None infers it from the function's type.
     pub entry_result: Option<EntryResult>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { level: 2, entry: None, entry_result: None }
-    }
 }
 
 /// Lowers whatever is left to lower in a verified module, and returns a WebAssembly module's bytes.
@@ -66,7 +60,7 @@ fn lower(
         }
     }
 
-    crate::lower(ctx, registry, module, options.level)?;
+    crate::lower(ctx, registry, module, options.settings)?;
     let lowered = terrace_ir::Symbols::new(ctx, module, module.root());
     for (name, description) in &mut exports {
         let Some(function) = lowered.get(ctx.name(name)) else { continue };
@@ -78,7 +72,7 @@ fn lower(
     }
     let (names, functions): (Vec<String>, Vec<Json>) = exports.into_iter().unzip();
     let mut settings = cranelift::Options::default();
-    (settings.opt_level, settings.entry_points) = (options.level, Some(names));
+    (settings.opt_level, settings.entry_points) = (options.settings.level, Some(names));
     Ok((settings, json!({ "functions": functions, "externals": externals })))
 }
 

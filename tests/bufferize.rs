@@ -307,7 +307,7 @@ fn run(text: &str, options: &str) -> (Returned, usize) {
     let mut copies = 0;
     module.walk_deep(&mut |body, op| copies += usize::from(body.is::<terrace::dialects::memref::Copy>(op)));
     let mut unoptimized = RunOptions::default();
-    unoptimized.level = 0;
+    unoptimized.settings.level = 0;
     let program = bufferized.and_then(|()| Program::compile(&ctx, &registry, module, unoptimized));
     // SAFETY: every index in the program is in bounds.
     #[allow(unsafe_code)]

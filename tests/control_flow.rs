@@ -277,7 +277,7 @@ fn run(text: &str, passes: &str) -> Result<Returned, String> {
     let (ctx, registry, mut options) = (terrace::context(), Registry::new(), RunOptions::default());
     let mut pipeline = Pipeline::new();
     pipeline.add_text(&registry, passes).map_err(|error| error.to_string())?;
-    options.level = 0;
+    options.settings.level = 0;
     let compile = |mut module| {
         pipeline.run(&ctx, &mut module)?;
         terrace::ir::verify(&ctx, &module)?;

@@ -138,7 +138,7 @@ fn expected(axes: &[Axis]) -> Returned {
 #[allow(unsafe_code)]
 fn run(program: &str, first_pass: Option<&str>, level: u8) -> Result<Returned, String> {
     let (ctx, registry, mut options) = (terrace::context(), Registry::new(), RunOptions::default());
-    options.level = level;
+    options.settings.level = level;
     let outcome = terrace::parse(&ctx, "grid.mlir", program).and_then(|mut module| {
         first_pass.into_iter().try_for_each(|pass| Pipeline::parse(&registry, pass).unwrap().run(&ctx, &mut module))?;
         // SAFETY: the program writes only to its own cell.

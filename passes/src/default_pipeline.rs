@@ -9,7 +9,7 @@ use terrace_ir::interfaces::Function;
 use terrace_ir::{Body, Context, Diagnostic, Op, Result};
 
 use crate::to_llvm::{LlvmOptions, LlvmTypes};
-use crate::{Pipeline, PipelineError, Registry, TypeConverter};
+use crate::{Pipeline, PipelineError, Registry, Settings, TypeConverter};
 
 /// One step on the way down. Ops are named in full (`memref.realloc`) or by their dialect (`memref`).
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +22,8 @@ pub struct Lowering {
     pub creates: &'static [&'static str],
     /// The lowest optimisation level at which it runs; above 0 only for a step that is not needed.
     pub level: u8,
+    /// Whether it runs under these settings, if their level allows it.
+    pub condition: fn(Settings) -> bool,
 }
 
 impl Lowering {
@@ -30,12 +32,18 @@ impl Lowering {
         needed_by: &'static [&'static str],
         creates: &'static [&'static str],
     ) -> Self {
-        Self { passes, needed_by, creates, level: 0 }
+        Self { passes, needed_by, creates, level: 0, condition: |_| true }
     }
 
     #[must_use]
     pub const fn from_level(self, level: u8) -> Self {
         Self { level, ..self }
+    }
+
+    /// The same step, left out under the settings that `condition` rejects.
+    #[must_use]
+    pub const fn only_if(self, condition: fn(Settings) -> bool) -> Self {
+        Self { condition, ..self }
     }
 
     /// `name` is an op's or a dialect's.
@@ -189,14 +197,21 @@ fn needs_of_types(ctx: &Context, module: &Body) -> impl Iterator<Item = &'static
 }
 
 impl Pipeline {
-    /// The passes that lower this module to the LLVM dialect for running, at an optimisation level from 0 to 3.
-    pub fn lowering(ctx: &Context, registry: &Registry, module: &Body, level: u8) -> Result<Self, PipelineError> {
+    /// The passes that lower this module to the LLVM dialect for running.
+    pub fn lowering(
+        ctx: &Context,
+        registry: &Registry,
+        module: &Body,
+        settings: impl Into<Settings>,
+    ) -> Result<Self, PipelineError> {
+        let settings = settings.into();
         let mut defs = FxHashSet::default();
         module.walk_deep(&mut |body, op| _ = defs.insert(body.def(op)));
         let mut present: Vec<_> = defs.into_iter().map(|def| def.name).collect();
         present.extend(needs_of_types(ctx, module));
         let mut pipeline = Self::new();
-        for step in registry.lowerings.iter().filter(|step| step.level <= level) {
+        for step in registry.lowerings.iter().filter(|step| step.level <= settings.level && (step.condition)(settings))
+        {
             if present.iter().any(|name| step.is_needed_by(name)) {
                 pipeline.add_text(registry, step.passes)?;
                 present.extend(step.creates);

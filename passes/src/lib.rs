@@ -24,6 +24,7 @@ mod lower;
 mod manager;
 mod reports;
 mod rewrite;
+mod settings;
 pub mod to_llvm;
 mod transforms;
 mod views;
@@ -35,3 +36,4 @@ pub use manager::{
     StepInfo, pass,
 };
 pub use rewrite::{GreedyConfig, Patterns, RegionSimplification, rewrite_greedily, rewrite_once};
+pub use settings::Settings;

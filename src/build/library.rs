@@ -57,14 +57,19 @@ pub(super) fn origin(symbols: &Symbols, name: &str) -> Origin {
 
 /// The module as the back ends are to see it.
 pub(super) fn lower(ctx: &Context, registry: &Registry, mut module: Body, options: &Options) -> Result<Body> {
-    lower_with_interfaces(ctx, registry, &mut module, options.program.level)?;
+    lower_with_interfaces(ctx, registry, &mut module, options.program.settings)?;
     c_abi::apply(ctx, &mut module, options.target().map_err(unlocated)?.0)?;
     define_fault(ctx, &mut module, &options.program.symbols)?;
     Ok(module)
 }
 
 /// Lowers the module, and gives each public function that can have one a `_mlir_ciface_` wrapper.
-pub(super) fn lower_with_interfaces(ctx: &Context, registry: &Registry, module: &mut Body, level: u8) -> Result<()> {
+pub(super) fn lower_with_interfaces(
+    ctx: &Context,
+    registry: &Registry,
+    module: &mut Body,
+    settings: crate::Settings,
+) -> Result<()> {
     let table = SymbolTable::new(ctx, module, module.root());
     for op in top_level(module) {
         let Some(function) = module.cast::<func::Func>(op) else { continue };
@@ -75,7 +80,7 @@ pub(super) fn lower_with_interfaces(ctx: &Context, registry: &Registry, module: 
             module.edit_inner(op, |body| body.set_attr(ctx, body.root(), "llvm.emit_c_interface", Some(Attr::UNIT)));
         }
     }
-    crate::lower(ctx, registry, module, level)
+    crate::lower(ctx, registry, module, settings)
 }
 
 /// Spares a library the runtime if all that it needs is to report an assertion or a division by zero.

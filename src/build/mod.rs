@@ -73,7 +73,7 @@ impl Emit {
 pub struct Options {
     /// What to make.
     pub emit: Emit,
-    /// The back end, the level, the libraries and, for an executable, the entry point. The arguments are not read.
+    /// The back end, the settings, the libraries and, for an executable, the entry point. The arguments are not read.
     pub program: RunOptions,
     /// None is this machine.
     pub target: Option<Target>,
@@ -115,7 +115,7 @@ impl Options {
 
     fn plan<'a>(&'a self, entry: Option<&'a str>, origin: &'a dyn Fn(&str) -> Origin) -> Result<Plan<'a>> {
         let Target(architecture) = self.target().map_err(unlocated)?;
-        Ok(Plan { architecture, cpu: self.cpu.as_deref(), opt_level: self.program.level, entry, origin })
+        Ok(Plan { architecture, cpu: self.cpu.as_deref(), opt_level: self.program.settings.level, entry, origin })
     }
 
     fn compile(&self, ctx: &Context, module: &Body, plan: &Plan<'_>) -> Result<Object> {
@@ -148,16 +148,15 @@ pub fn build(ctx: &Context, registry: &Registry, module: Body, options: &Options
         Emit::Obj => Ok(object(module)?.bytes),
         Emit::Shared => link::shared_library(object(module)?, symbols).map_err(unlocated),
         Emit::Header => header::write(ctx, registry, module, options).map(String::into_bytes),
-        Emit::Ptx => {
-            kernels::ptx(ctx, registry, module, options.program.level, options.cpu.as_deref()).map(String::into_bytes)
-        }
+        Emit::Ptx => kernels::ptx(ctx, registry, module, options.program.settings, options.cpu.as_deref())
+            .map(String::into_bytes),
         Emit::Runtime => Ok(runtime_library().into()),
         Emit::Llvm => llvm_text::object_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),
         Emit::Clif => cranelift::clif_text(ctx, &lower(module)?, &text_plan()?).map(String::into_bytes),
         Emit::Wasm => {
-            let RunOptions { level, entry_result, ref entry, .. } = options.program;
+            let RunOptions { settings, entry_result, ref entry, .. } = options.program;
             let entry = options.only_entry.then(|| entry.clone());
-            wasm::build(ctx, registry, module, &wasm::Options { level, entry, entry_result })
+            wasm::build(ctx, registry, module, &wasm::Options { settings, entry, entry_result })
         }
     }
 }

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::input::Input;
 use super::output::to_stderr;
+use super::settings::SettingsFlags;
 use super::watch::ShowMessages;
 use super::{Failure, Outcome};
 use crate::ir::{Body, Context};
@@ -29,9 +30,8 @@ pub struct Compile {
     #[arg(long, default_value = "cranelift")]
     backend: Backend,
 
-    /// The optimisation level
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
-    level: u8,
+    #[command(flatten)]
+    settings: SettingsFlags,
 
     /// Passes to run first; whatever they leave is lowered afterwards
     #[arg(short, long, value_name = "PIPELINE")]
@@ -53,7 +53,7 @@ impl Compile {
         let mut module = self.input.module(ctx)?;
         pipeline.run_observed(ctx, &mut module, &ShowMessages)?;
         if self.explain {
-            pipeline.append(Pipeline::lowering(ctx, registry, &module, self.level)?);
+            pipeline.append(Pipeline::lowering(ctx, registry, &module, self.settings.get())?);
             to_stderr(&format!("{pipeline}\n"));
         }
         Ok(module)
@@ -72,7 +72,7 @@ impl Compile {
             return Err(Failure::needs_native(&format!("--shared-libs {}", library.display())));
         }
         let options = crate::wasm::Options {
-            level: self.level,
+            settings: self.settings.get(),
             entry: Some(entry.into()),
             entry_result: self.entry_point_result,
         };
@@ -85,7 +85,7 @@ impl Compile {
     #[allow(unsafe_code)]
     pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, crate::RunOptions)> {
         let (module, mut options) = (self.module(ctx, registry)?, crate::RunOptions::default());
-        (options.backend, options.level) = (self.backend, self.level);
+        (options.backend, options.settings) = (self.backend, self.settings.get());
         (options.entry, options.entry_result) = (self.entry.unwrap_or(options.entry), self.entry_point_result);
         for library in &self.shared_libs {
             // SAFETY: the user has named this library as part of their program.

@@ -15,6 +15,7 @@ mod opt;
 mod output;
 mod printing;
 mod run;
+mod settings;
 mod system;
 mod translate;
 mod upgrade;

@@ -9,6 +9,7 @@ use super::cases::{Case, Cases};
 use super::input::Input;
 use super::output::Output;
 use super::printing::Printing;
+use super::settings::SettingsFlags;
 use super::watch::{Stage, Watch, WatchFlags};
 use super::{Failure, Outcome};
 use crate::ir::{self, Body, Context, Diagnostic, ParseOptions, PrintOptions, SourceId};
@@ -31,9 +32,8 @@ pub struct Opt {
     #[arg(long)]
     lower_to_llvm: bool,
 
-    /// The optimisation level of --lower-to-llvm
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
-    level: u8,
+    #[command(flatten)]
+    settings: SettingsFlags,
 
     /// Keep the names of the input's values; a value that replaces another takes over its name
     #[arg(long)]
@@ -98,10 +98,10 @@ impl Opt {
         watch.measures.enter(Stage::Passes);
         watch.run(ctx, pipeline, &mut module, &mut case.diagnostics)?;
         if self.lower_to_llvm {
-            let lowering = watch.prepare(Pipeline::lowering(ctx, registry, &module, self.level)?);
+            let lowering = watch.prepare(Pipeline::lowering(ctx, registry, &module, self.settings.get())?);
             watch.measures.enter(Stage::Lowering);
             watch.run(ctx, &lowering, &mut module, &mut case.diagnostics)?;
-            crate::finish_lowering(ctx, registry, &mut module, self.level)?;
+            crate::finish_lowering(ctx, registry, &mut module, self.settings.get())?;
         }
         watch.measures.time(Stage::Output, || self.printing.print(ctx, module, case.sink));
         Ok(())

@@ -41,7 +41,7 @@ use std::sync::OnceLock;
 
 use terrace_dialect_llvm::linking::export_of;
 use terrace_ir::{Body, Context, Diagnostic, Loc, Result, bail, interfaces, plural, symbol_name};
-use terrace_passes::Registry;
+use terrace_passes::{Registry, Settings};
 use terrace_runtime::{self as runtime, Symbols};
 
 pub use self::argument::{Argument, Arguments, Array};
@@ -57,29 +57,18 @@ use crate::{Backend, entry};
 type Words = smallvec::SmallVec<[u64; 32]>;
 
 /// How to compile. The lifetime is that of what the [defined](Self::define) functions borrow.
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Options<'a> {
     /// What makes the machine code.
     pub backend: Backend,
-    /// The optimisation level, from 0 to 3.
-    pub level: u8,
+    /// How it is lowered and optimised.
+    pub settings: Settings,
     /// The functions that can be called, public or not. None means all public ones.
     pub exports: Option<Vec<String>>,
     /// Where the symbols come from that neither the module nor [`Self::define`] defines.
     pub symbols: Symbols,
     callbacks: BTreeMap<String, Box<Callback<'a>>>,
-}
-
-impl Default for Options<'_> {
-    fn default() -> Self {
-        Self {
-            backend: Backend::default(),
-            level: 2,
-            exports: None,
-            symbols: Symbols::default(),
-            callbacks: BTreeMap::new(),
-        }
-    }
 }
 
 impl<'a> Options<'a> {
@@ -129,11 +118,11 @@ impl<'a> Module<'a> {
         }
         let declared = host::check_declarations(ctx, &mut module, &options.callbacks)?;
 
-        crate::lower(ctx, registry, &mut module, options.level)?;
+        crate::lower(ctx, registry, &mut module, options.settings)?;
         thunks::add(ctx, &mut module, &mut functions, &declared)?;
         let callable = functions.iter().filter(|(_, signature)| signature.is_ok());
         let thunks = callable.map(|(name, _)| thunks::name_for(name)).collect();
-        let code = Code::compile(ctx, &module, options.backend, options.level, thunks, &options.symbols)?;
+        let code = Code::compile(ctx, &module, options.backend, options.settings.level, thunks, &options.symbols)?;
         Ok(Self {
             ctx,
             loc: module.loc(module.root()),

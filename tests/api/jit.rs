@@ -210,7 +210,7 @@ fn canonical_index_splits_and_joins_keep_their_values() -> Result<()> {
     assert!(canonical.matches("linearize_index").count() < text.matches("linearize_index").count());
     let unoptimised = |text: &str| {
         let mut options = Options::default();
-        options.level = 0;
+        options.settings.level = 0;
         compile(&ctx, text, Backend::Cranelift, options)
     };
     let modules = [unoptimised(&text)?, unoptimised(&canonical)?];

@@ -18,6 +18,8 @@ export interface PipelineOptions extends SourceOptions {
   pipeline?: string | readonly string[];
   /** By default 2. */
   level?: 0 | 1 | 2 | 3;
+  /** Never reorder or fuse float operations. */
+  strictFp?: boolean;
 }
 
 /** Which passes to run, and how to print the result. */

@@ -32,7 +32,7 @@ const RESERVED_PREFIXES: &str = "__ terrace_ TERRACE_ INT UINT PTRDIFF_ SIG_ATOM
 pub(super) fn write(ctx: &Context, registry: &Registry, mut module: Body, options: &Options) -> Result<String> {
     let written = top_level(&module).into_iter().filter_map(|op| module.cast::<func::Func>(op));
     let written = written.map(|op| (op.sym_name(ctx, &module).as_str(ctx), op.signature(ctx, &module))).collect();
-    lower_with_interfaces(ctx, registry, &mut module, options.program.level)?;
+    lower_with_interfaces(ctx, registry, &mut module, options.program.settings)?;
 
     let functions: Vec<Func> = top_level(&module).into_iter().filter_map(|op| module.cast(op)).collect();
     let taken = functions.iter().map(|function| function.sym_name(ctx, &module).as_str(ctx).to_owned()).collect();

@@ -127,7 +127,7 @@ impl Arrays {
     #[allow(unsafe_code)]
     pub fn run(&self, ctx: &Context, registry: &Registry, module: Body, run: RunOptions) -> Outcome {
         let mut options = jit::Options::default();
-        (options.backend, options.level, options.symbols) = (run.backend, run.level, run.symbols);
+        (options.backend, options.settings, options.symbols) = (run.backend, run.settings, run.symbols);
         options.exports = Some(vec![run.entry.clone()]);
         // The program may leave threads or exit handlers that still need its code.
         let module = std::mem::ManuallyDrop::new(jit::Module::compile(ctx, registry, module, options)?);

@@ -38,12 +38,14 @@ impl<'a> Request<'a> {
         self.options[option] == true
     }
 
-    fn level(&self) -> Result<u8> {
-        match (&self.options["level"], self.options["level"].as_u64()) {
-            (Json::Null, _) => Ok(2),
-            (_, Some(level @ 0..=3)) => Ok(level as u8),
+    fn settings(&self) -> Result<terrace::Settings> {
+        let mut settings = match (&self.options["level"], self.options["level"].as_u64()) {
+            (Json::Null, _) => terrace::Settings::default(),
+            (_, Some(level @ 0..=3)) => terrace::Settings::from(level as u8),
             (level, _) => bail!(Loc::UNKNOWN, "the level must be 0, 1, 2 or 3, but is {level}"),
-        }
+        };
+        settings.strict_fp = self.is_set("strictFp");
+        Ok(settings)
     }
 
     pub fn printing(&self) -> PrintOptions {
@@ -54,7 +56,7 @@ impl<'a> Request<'a> {
 
     pub fn building(&self) -> Result<wasm::Options> {
         let mut options = wasm::Options::default();
-        (options.level, options.entry) = (self.level()?, self.options["entry"].as_str().map(String::from));
+        (options.settings, options.entry) = (self.settings()?, self.options["entry"].as_str().map(String::from));
         Ok(options)
     }
 
@@ -63,7 +65,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn lowering(&self, module: &Body) -> Result<Pipeline> {
-        Ok(Pipeline::lowering(&self.ctx, &self.registry, module, self.level()?)?)
+        Ok(Pipeline::lowering(&self.ctx, &self.registry, module, self.settings()?)?)
     }
 
     /// The verified module.
@@ -96,7 +98,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn finish_lowering(&self, module: &mut Body) -> Result<()> {
-        terrace::finish_lowering(&self.ctx, &self.registry, module, self.level()?)
+        terrace::finish_lowering(&self.ctx, &self.registry, module, self.settings()?)
     }
 
     /// An object for each of these diagnostics, and for each that is joined to one.
