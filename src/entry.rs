@@ -9,10 +9,15 @@ use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail
 #[cfg_attr(any(feature = "cli", feature = "hosted-cli"), derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum EntryResult {
+    /// Nothing, or a result that is ignored
     Void,
+    /// A 32-bit integer, which is printed
     I32,
+    /// A 64-bit integer, which is printed
     I64,
+    /// A 32-bit float, which is printed
     F32,
+    /// A 64-bit float, which is printed
     F64,
     /// C's main: it may take argc and argv, and its i32 is the exit status
     Exit,

@@ -42,6 +42,7 @@ fn read_as_is(ctx: &Context, source: SourceId, part: Range<usize>, options: Pars
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Upgraded {
+    /// The whole file in today's syntax.
     pub text: String,
     /// One for each function that C code must now call or define in another way.
     pub warnings: Vec<Diagnostic>,

@@ -9,9 +9,11 @@ use terrace_runtime::{self as runtime, Returned, Symbols};
 use crate::code::Code;
 use crate::{Backend, EntryResult, Settings, entry};
 
+/// How a [`Program`] is compiled and started. Start from the default.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RunOptions {
+    /// What makes the machine code.
     pub backend: Backend,
     /// How it is lowered and optimised.
     pub settings: Settings,

@@ -11,6 +11,8 @@
 //! | `wasm` | The output for WebAssembly |
 //! | `machine` | Machine code for a function. Only it and the two below know an ISA or the host |
 //! | `jit`, `object` | Place that code in this process, or in an object file |
+//!
+//! Depend on `terrace` instead: what it does not export from here is not a stable API.
 
 // Some of what the outputs share serves only the native ones.
 #![cfg_attr(not(feature = "jit"), allow(dead_code))]

@@ -13,6 +13,7 @@ use crate::{Pipeline, PipelineError, Registry, Settings, TypeConverter};
 
 /// One step on the way down. Ops are named in full (`memref.realloc`) or by their dialect (`memref`).
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Lowering {
     /// Passes, written as in a pipeline.
     pub passes: &'static str,
@@ -27,6 +28,7 @@ pub struct Lowering {
 }
 
 impl Lowering {
+    /// A step that runs at every level, if the module needs it.
     pub const fn new(
         passes: &'static str,
         needed_by: &'static [&'static str],
@@ -35,6 +37,7 @@ impl Lowering {
         Self { passes, needed_by, creates, level: 0, condition: |_| true }
     }
 
+    /// The same step, left out below this optimisation level.
     #[must_use]
     pub const fn from_level(self, level: u8) -> Self {
         Self { level, ..self }

@@ -10,10 +10,15 @@ use crate::{Fault, guard};
 /// The signature of an entry point, as `-entry-point-result` names it.
 #[derive(Clone, Copy, Debug)]
 pub enum EntryResult<'a> {
+    /// It takes and returns nothing.
     Void,
+    /// It returns an `i32`.
     I32,
+    /// It returns an `i64`.
     I64,
+    /// It returns an `f32`.
     F32,
+    /// It returns an `f64`.
     F64,
     /// C's `main`: it gets these words as `argc` and `argv`, and its result is the exit status.
     Exit(&'a [OsString]),
@@ -35,10 +40,15 @@ impl EntryResult<'_> {
 /// How a program ended well.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Returned {
+    /// With no result.
     Void,
+    /// With this `i32`.
     I32(i32),
+    /// With this `i64`.
     I64(i64),
+    /// With this `f32`.
     F32(f32),
+    /// With this `f64`.
     F64(f64),
     /// C's `main` returned this status, or the program passed it to `exit`.
     Exit(i32),

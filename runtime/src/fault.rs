@@ -7,6 +7,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fault {
+    /// What went wrong, without the place.
     pub message: String,
     /// The place in the program's source, if the program said where.
     pub location: Option<FaultLocation>,
@@ -19,8 +20,11 @@ pub struct Fault {
 /// A place in a program's source. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FaultLocation {
+    /// The source's name when it was compiled.
     pub file: String,
+    /// The line.
     pub line: u64,
+    /// The column, in bytes.
     pub column: u64,
 }
 

@@ -6,6 +6,8 @@
 //! - `host` is everything that needs the operating system: streams, faults, threads and libraries.
 //!   On wasm32, `wasm_host` takes its place, and adds the usual parts of libc.
 //! - `standalone` is what a built program links to.
+//!
+//! Depend on `terrace` instead: what it does not export from here is not a stable API.
 
 // This crate is the boundary with compiled code, which speaks in raw pointers.
 #![allow(unsafe_code)]

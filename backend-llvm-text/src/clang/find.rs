@@ -66,6 +66,7 @@ impl Clang {
         }
     }
 
+    /// The program that is run.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -7,7 +7,9 @@ use crate::{Attr, Block, Body, Context, Loc, Op, OpState, Region, Type, Value};
 /// A place between ops.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum InsertPoint {
+    /// Just before this op.
     Before(Op),
+    /// After the last op of this block.
     End(Block),
     /// Ops are created but put in no block.
     Nowhere,
@@ -49,9 +51,26 @@ impl InsertPoint {
 /// A body, a place in it and a location for new ops. It dereferences to the body.
 ///
 /// Declared ops are made with their `build` and `emit` functions: `arith::AddI::emit(&mut builder, x, y)`.
+///
+/// ```
+/// use terrace_ir::builtin::{Module, UnrealizedCast};
+/// use terrace_ir::{Builder, Context, Loc, Type};
+///
+/// let (ctx, mut module) = (Context::new(), Module::new_body(Loc::UNKNOWN));
+/// let mut b = Builder::at_root(&ctx, &mut module);
+/// let second = UnrealizedCast::build(&mut b, &[Type::F32], &[]);
+/// b.move_before(second);
+/// let first = UnrealizedCast::build(&mut b, &[Type::I32], &[]);
+/// assert_eq!(b.next_op(first.0), Some(second.0));
+/// terrace_ir::verify(&ctx, &module)?;
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 pub struct Builder<'a> {
+    /// Where types and attributes for new ops come from.
     pub ctx: &'a Context,
+    /// Where the next op goes.
     pub point: InsertPoint,
+    /// The location that new ops get.
     pub loc: Loc,
     body: &'a mut Body,
 }

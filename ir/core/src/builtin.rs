@@ -2,6 +2,7 @@
 
 use crate::decl::prelude::*;
 
+/// The `builtin` dialect, which every context has.
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("builtin") };
 
 ops! {

@@ -70,6 +70,7 @@ impl Context {
 
     /// Lists dialects and ops that MLIR has, so that the parser calls them unsupported and not misspelt. The names have
     /// white space between them, and `gpu.spgemm_*` stands for all that start so.
+    #[doc(hidden)]
     pub fn list_unsupported(&mut self, names: &'static str) {
         self.unsupported.push(names);
     }
@@ -113,6 +114,7 @@ impl Context {
         self.threading
     }
 
+    /// Allows or forbids [threads](Self::threading). A new context allows them.
     pub fn set_threading(&mut self, enabled: bool) {
         self.threading = enabled;
     }

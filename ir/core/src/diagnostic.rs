@@ -6,16 +6,21 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{Context, Loc};
 
+/// A value, or by default the [`Diagnostic`] that says why there is none.
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// How many of the errors that were found together [`Diagnostic::render`] shows.
 const MAX_SHOWN: usize = 10;
 
+/// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
+    /// The work cannot go on.
     Error,
+    /// The work goes on, but the result may not be what was meant.
     Warning,
+    /// Information that was asked for.
     Remark,
 }
 

@@ -20,6 +20,7 @@ pub struct DominatorTree {
 }
 
 impl DominatorTree {
+    /// The tree of the blocks that the region's entry block reaches.
     pub fn new(body: &Body, region: Region) -> Self {
         let mut tree = Self {
             numbers: FxHashMap::default(),
@@ -102,6 +103,7 @@ impl DominatorTree {
         }
     }
 
+    /// Whether a path leads from the entry block to this one.
     pub fn is_reachable(&self, block: Block) -> bool {
         self.numbers.contains_key(&block)
     }
@@ -172,6 +174,7 @@ pub struct Dominance {
 }
 
 impl Dominance {
+    /// The region's tree, which is computed at the first call.
     pub fn tree(&mut self, body: &Body, region: Region) -> &DominatorTree {
         self.trees.entry(region).or_insert_with(|| DominatorTree::new(body, region))
     }

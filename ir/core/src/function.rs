@@ -12,10 +12,13 @@ pub const SIGNATURE_ATTRS: [&str; 2] = ["arg_attrs", "res_attrs"];
 
 /// `(%a: i32 {attrs}, ...) -> (f32 {attrs})` as it was read.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct ParsedSignature {
     /// Empty if only the types were written.
     pub arguments: Vec<Argument>,
+    /// The type of each argument.
     pub inputs: SmallVec<[Type; 4]>,
+    /// The type of each result.
     pub results: SmallVec<[Type; 4]>,
     /// Whether the arguments end with `...`.
     pub variadic: bool,

@@ -42,7 +42,36 @@ pub use replace::Replacer;
 pub use source::{Loc, Position, SourceId};
 pub use sub_elements::SubElement;
 pub use symbols::{SymbolTable, Symbols, symbol_name};
-pub use terrace_ir_macros::{attrs, ops, types};
+/// One declaration gives an op its parser, printer, verifier, builder and accessors.
+///
+/// ```
+/// use terrace_ir::decl::prelude::*;
+///
+/// static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::new("toy") };
+///
+/// ops! {
+///     /// Throws a die.
+///     Roll = "toy.roll" {
+///         results: { result: INT_LIKE },
+///         attrs: { sides: I64Attr = 6 },
+///         format: "{ sides $sides}%attrs : %type(result)",
+///     }
+/// }
+///
+/// fn main() -> Result<()> {
+///     let mut ctx = Context::new();
+///     ctx.register(&DIALECT);
+///     let read = |text| terrace_ir::parse(&ctx, ctx.add_source("toy.mlir", text), Default::default());
+///     let module = read("%0 = toy.roll sides 20 : i32")?;
+///     let roll = module.cast::<Roll>(module.nested_ops(module.root())[0]).unwrap();
+///     assert_eq!(roll.sides(&ctx, &module), 20);
+///     assert!(terrace_ir::verify(&ctx, &read("%0 = toy.roll : f32")?).is_err());
+///     Ok(())
+/// }
+/// ```
+#[doc(inline)]
+pub use terrace_ir_macros::ops;
+pub use terrace_ir_macros::{attrs, types};
 pub use types::{DYNAMIC, Dims, FunctionType, MemRefType, Signedness, TensorType, Type, TypeKind, VectorType};
 pub use verify::verify;
 

@@ -19,6 +19,7 @@ pub struct Replacer<'a, F> {
 }
 
 impl<'a, F: Fn(SubElement) -> Option<SubElement>> Replacer<'a, F> {
+    /// A replacer whose rule gives None for what it keeps.
     pub fn new(ctx: &'a Context, rule: F) -> Self {
         Self { ctx, rule, done: FxHashMap::default() }
     }

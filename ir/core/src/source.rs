@@ -48,9 +48,13 @@ const DEFERRED: u32 = u32::MAX - 1;
 
 /// A file name with a line and a byte column, both counted from 1.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct Position<'a> {
+    /// The name that the source was added under, or that `loc(...)` gives.
     pub file: &'a str,
+    /// The line.
     pub line: u32,
+    /// The column, in bytes.
     pub column: u32,
 }
 
@@ -67,6 +71,7 @@ impl Default for Loc {
 }
 
 impl Loc {
+    /// No place: a diagnostic there shows no source.
     pub const UNKNOWN: Self = Self { source: ATTRIBUTE, offset: 0 };
 
     /// A byte offset in a source.
@@ -79,6 +84,7 @@ impl Loc {
         if attr == Attr::UNKNOWN_LOC { Self::UNKNOWN } else { Self { source: ATTRIBUTE, offset: attr.0.get() } }
     }
 
+    /// The location `"file":line:column`.
     pub fn file_line_column(ctx: &Context, file: &str, line: u32, column: u32) -> Self {
         Self::from_attr(ctx.location(Location::File {
             file: ctx.name(file),
@@ -101,6 +107,7 @@ impl Loc {
         (self.source == ATTRIBUTE).then(|| NonZeroU32::new(self.offset).map_or(Attr::UNKNOWN_LOC, Attr))
     }
 
+    /// The location as an attribute, as `loc(...)` prints it.
     pub fn to_attr(self, ctx: &Context) -> Attr {
         self.stored_attr().unwrap_or_else(|| match self.position(ctx) {
             Some(at) => Self::file_line_column(ctx, at.file, at.line, at.column).to_attr(ctx),
@@ -194,10 +201,12 @@ impl Context {
         SourceId(self.sources.push(Source { name, text, line_starts: OnceLock::new(), origin }) as u32)
     }
 
+    /// The whole text of a source.
     pub fn source_text(&self, source: SourceId) -> &str {
         &self.sources[source.0 as usize].text
     }
 
+    /// What diagnostics call a source.
     pub fn source_name(&self, source: SourceId) -> &str {
         &self.sources[source.0 as usize].name
     }

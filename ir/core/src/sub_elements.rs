@@ -4,9 +4,12 @@ use rustc_hash::FxHashSet;
 
 use crate::{Attr, AttrKind, Context, Location, Type, TypeKind};
 
+/// A type or an attribute, as a part of another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum SubElement {
+    /// Such as a tensor's element type.
     Type(Type),
+    /// Such as a memref's layout, or an entry of an array.
     Attr(Attr),
 }
 

@@ -35,10 +35,12 @@ impl SymbolTable {
         blocks.flat_map(|block| body.ops(block)).filter_map(|op| Some((symbol_name(ctx, body, op)?, op)))
     }
 
+    /// The op that defines this name.
     pub fn get(&self, name: Name) -> Option<Op> {
         self.ops.get(&name).copied()
     }
 
+    /// Records a definition, in place of any other of that name. The IR is not changed.
     pub fn insert(&mut self, name: Name, op: Op) {
         self.ops.insert(name, op);
     }
@@ -64,6 +66,7 @@ pub struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
+    /// The symbols directly inside `table_op`, which is an op of `body` or its root.
     pub fn new(ctx: &'a Context, body: &'a Body, table_op: Op) -> Self {
         Self { ctx, body, table_op, table: OnceLock::new() }
     }
@@ -78,6 +81,7 @@ impl<'a> Symbols<'a> {
         self.table_op
     }
 
+    /// The index, which is built at the first call.
     pub fn table(&self) -> &SymbolTable {
         self.table.get_or_init(|| SymbolTable::new(self.ctx, self.body, self.table_op))
     }

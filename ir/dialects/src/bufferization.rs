@@ -6,6 +6,7 @@ use terrace_ir::decl::prelude::*;
 use crate::arith;
 use crate::shaped::{verify_dynamic_sizes, verify_elements_match, verify_result_type, verify_shapes_compatible};
 
+/// The `bufferization` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     materialize_constant: Some(arith::Constant::materialize),

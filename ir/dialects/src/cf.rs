@@ -5,6 +5,7 @@ use terrace_ir::ApInt;
 use terrace_ir::decl::prelude::*;
 use terrace_ir::interfaces::{Branch, Choice};
 
+/// The `cf` dialect.
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("cf") };
 
 ops! {
@@ -53,11 +54,14 @@ ops! {
 /// A block, and what a branch passes to its arguments.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Edge {
+    /// Where control goes.
     pub target: Block,
+    /// One value for each of its arguments.
     pub operands: SmallVec<[Value; 4]>,
 }
 
 impl Edge {
+    /// An edge that passes these values.
     pub fn new(target: Block, operands: &[Value]) -> Self {
         Self { target, operands: operands.into() }
     }
@@ -67,16 +71,19 @@ impl Edge {
 pub type Case = (Attr, Edge);
 
 impl Switch {
+    /// Builds a switch on `flag`, which takes `default` if no case has its value.
     pub fn with_cases(b: &mut Builder<'_>, flag: Value, default: &Edge, cases: &[Case]) -> Self {
         let mut state = OpState::new(Self::def(), b.loc);
         describe_switch(b.ctx, &mut state, (flag, b.type_of(flag)), default, cases);
         Self(b.create(state))
     }
 
+    /// Where it goes if no case fits.
     pub fn default_edge(self, body: &Body) -> Edge {
         Edge::new(self.default_target(body), self.default_operands(body))
     }
 
+    /// Each value with its edge, in order.
     pub fn cases(self, ctx: &Context, body: &Body) -> Vec<Case> {
         let Some(values) = self.case_values(ctx, body).and_then(|values| values.as_dense(ctx)) else {
             return Vec::new();

@@ -6,6 +6,7 @@ use terrace_ir::{FunctionType, InsertPoint, function};
 
 use crate::{cf, memref};
 
+/// The `func` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     materialize_constant: Some(|b, value, ty| {

@@ -9,10 +9,13 @@ use terrace_ir::{DYNAMIC, Dims, OperandRef};
 /// An offset, a size, a stride or a bound: an `index` that is known now or at run time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Extent {
+    /// A number that an attribute holds.
     Constant(i64),
+    /// An operand.
     Value(Value),
 }
 
+/// One extent for each dimension.
 pub type Extents = SmallVec<[Extent; 4]>;
 
 impl From<i64> for Extent {
@@ -28,10 +31,12 @@ impl From<Value> for Extent {
 }
 
 impl Extent {
+    /// The number, if it is written as one. A value that a constant op defines does not count.
     pub fn as_constant(self) -> Option<i64> {
         if let Self::Constant(constant) = self { Some(constant) } else { None }
     }
 
+    /// The operand, if it is one.
     pub fn as_value(self) -> Option<Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
@@ -82,6 +87,7 @@ pub fn statics(list: &[Extent]) -> Dims {
     list.iter().map(|extent| extent.as_static()).collect()
 }
 
+/// How many entries are [`DYNAMIC`], and so how many operands the list needs.
 pub fn count_dynamic(statics: &[i64]) -> usize {
     statics.iter().filter(|&&entry| entry == DYNAMIC).count()
 }
@@ -122,6 +128,7 @@ pub fn parse(p: &mut Parser<'_>, open: &str, close: &str) -> Result<(Dims, Small
     Ok((statics, operands))
 }
 
+/// Writes the list between `open` and `close`, with the next value in the place of each dynamic entry.
 pub fn print(p: &mut Printer<'_>, open: &str, close: &str, statics: &[i64], values: &[Value]) {
     p.list(open, merge(statics, values), close, |p, extent| match extent {
         Extent::Constant(constant) => p.integer(constant),

@@ -39,6 +39,7 @@ pub fn product(factors: &[i64]) -> i64 {
     factors.iter().try_fold(1, times).unwrap_or(DYNAMIC)
 }
 
+/// The shape with each group of dimensions merged into one.
 pub fn collapse(expanded: &[i64], groups: &Groups) -> Dims {
     groups.iter().map(|group| product(&expanded[group.clone()])).collect()
 }

@@ -11,8 +11,11 @@ use crate::mixed::{self, Extent, Extents};
 /// An op stores it as its last three operands, which are variadic, and its first three attributes.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Slice {
+    /// For each dimension of the whole, the first index.
     pub offsets: Extents,
+    /// For each dimension, how many elements are taken.
     pub sizes: Extents,
+    /// For each dimension, the distance between their indices.
     pub strides: Extents,
 }
 

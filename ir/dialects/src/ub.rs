@@ -2,6 +2,7 @@
 
 use terrace_ir::decl::prelude::*;
 
+/// The `ub` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     attrs: &[ATTRS],

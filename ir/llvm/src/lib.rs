@@ -8,6 +8,7 @@ pub mod build;
 pub mod dlti;
 pub mod intr;
 mod layout;
+#[doc(hidden)]
 pub mod linking;
 pub mod nvvm;
 mod ops;
@@ -22,6 +23,7 @@ use terrace_ir::Context;
 use terrace_ir::decl::Dialect;
 pub use types::*;
 
+/// The `llvm` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         ops::aggregates::OPS,

@@ -21,11 +21,14 @@ pub const PROGRAM: &str = "terrace.program";
 /// A processor that objects can be made for. They are position-independent ELF files for Linux.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
+    /// 64-bit x86, with the System V ABI.
     X86_64,
+    /// 64-bit Arm.
     Aarch64,
 }
 
 impl Architecture {
+    /// The target's name, as clang and Cranelift take it.
     pub fn triple(self) -> &'static str {
         match self {
             Self::X86_64 => "x86_64-unknown-linux-gnu",
@@ -41,6 +44,7 @@ pub enum Origin {
     Runtime,
     /// The runtime, through a weak stub: another object's definition wins.
     RuntimeUnlessDefined,
+    /// Whatever else is linked, such as the C library.
     Linker,
     /// Using it is an error, unless it is weak.
     Nowhere,
@@ -49,6 +53,7 @@ pub enum Origin {
 /// What object to make of a module.
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
+    /// The processor that is to run it.
     pub architecture: Architecture,
     /// A processor's name, or `native`. None is the architecture's baseline.
     pub cpu: Option<&'a str>,
@@ -57,11 +62,13 @@ pub struct Plan<'a> {
     /// The entry point of a whole program, which exports [`PROGRAM`]. None makes a library, which exports what
     /// [`export_of`] says, and whose constructors the system runs.
     pub entry: Option<&'a str>,
+    /// Says who defines a symbol that the module only declares.
     pub origin: &'a dyn Fn(&str) -> Origin,
 }
 
 /// An object file.
 pub struct Object {
+    /// Its content.
     pub bytes: Vec<u8>,
     /// Whether it calls [`BIND`].
     pub needs_runtime: bool,

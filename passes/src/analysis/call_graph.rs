@@ -6,6 +6,7 @@ use terrace_ir::{Analysis, Body, Context, Op, function, symbol_name};
 
 use super::SymbolUses;
 
+/// One function of a [`CallGraph`].
 #[non_exhaustive]
 pub struct CallNode {
     /// An op of the module.
@@ -21,6 +22,7 @@ pub struct CallNode {
 }
 
 /// The direct calls between the [callable](Callable) functions that are defined directly in a module.
+#[non_exhaustive]
 pub struct CallGraph {
     /// In the order of the text.
     pub nodes: Vec<CallNode>,

@@ -14,6 +14,7 @@ use terrace_ir::{Attr, Block, Body, Context, Op, Value, function};
 
 use super::{SymbolUses, Units};
 
+/// What can be known about a value, and how ops turn facts about their operands into facts about their results.
 pub trait ForwardAnalysis {
     /// Joining must come to an end: a value's fact may change only a few times.
     type Fact: Clone + PartialEq;

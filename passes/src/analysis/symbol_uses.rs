@@ -5,8 +5,11 @@ use terrace_ir::decl::Traits;
 use terrace_ir::interfaces::{Call, Callee};
 use terrace_ir::{Analysis, Attr, AttrKind, Body, Context, Op, SubElement};
 
+/// One reference to a symbol.
+#[non_exhaustive]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct SymbolUse {
+    /// The op whose attributes hold it.
     pub op: Op,
     /// `@name`, or `@module::@name`.
     pub reference: Attr,
@@ -18,6 +21,7 @@ pub struct SymbolUse {
 pub struct SymbolUses(Vec<SymbolUse>);
 
 impl SymbolUses {
+    /// Each reference, as often as it is written.
     pub fn iter(&self) -> impl Iterator<Item = SymbolUse> {
         self.0.iter().copied()
     }

@@ -42,7 +42,14 @@ pub enum Origin {
     /// Some other view within an operand's buffer, or a copy of one.
     View(usize),
     /// A view of the buffer of any of these operands or earlier results, or a buffer that nothing else uses.
-    AnyOf { operands: SmallVec<[usize; 2]>, results: SmallVec<[usize; 2]>, is_writable: bool },
+    AnyOf {
+        /// The numbers of those operands.
+        operands: SmallVec<[usize; 2]>,
+        /// The numbers of those results.
+        results: SmallVec<[usize; 2]>,
+        /// Whether later ops may write to it in place.
+        is_writable: bool,
+    },
 }
 
 impl Origin {
@@ -84,8 +91,11 @@ impl Execution {
 /// All that the analysis knows about an op. Entries for values that are not tensors mean nothing.
 #[derive(Clone, Debug)]
 pub struct Usage {
+    /// What the op does with each operand's buffer.
     pub operands: SmallVec<[Access; 2]>,
+    /// Where each result's buffer comes from.
     pub results: SmallVec<[Origin; 1]>,
+    /// How it runs its regions.
     pub execution: Execution,
     /// Operands, of the op or of its terminators, that it hands unchanged to a result or to a region's argument. These
     /// become memrefs before [`Model::rewrite`] is called, and their entries above are not read.
@@ -163,6 +173,7 @@ impl Models {
             .unwrap_or_else(|| (Execution::by_default(body, op), Vec::new()))
     }
 
+    /// Sets the [`Model`] of the op `T`, from its two functions.
     pub fn add<T: OpType>(
         &mut self,
         describe: fn(&Context, &Body, Op, &mut Usage) -> Option<()>,

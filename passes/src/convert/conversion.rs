@@ -14,6 +14,7 @@ use crate::transforms::reconcile_casts::reconcile;
 pub struct Conversion<'a, 'p, C> {
     /// For reading and declaring the module's symbols.
     pub cx: &'a mut PassContext<'p>,
+    /// Says what each type becomes.
     pub types: &'a C,
     builder: Builder<'a>,
     converted_types: FxHashMap<Type, Option<Types>>,

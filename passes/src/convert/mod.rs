@@ -15,7 +15,9 @@ use terrace_ir::{Body, Context, Diagnostic, Op, Result, Type, Value, bail};
 use crate::PassContext;
 use crate::rewrite::rewrite_budget;
 
+/// What one type becomes: none, one or several.
 pub type Types = SmallVec<[Type; 4]>;
+/// What one value becomes: one for each of its type's [`Types`].
 pub type Values = SmallVec<[Value; 4]>;
 
 /// Says which types stand for a type after conversion.
@@ -48,6 +50,7 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+/// How a pattern of a conversion ends.
 pub type Converted<T = ()> = Result<T, Failure>;
 
 type Pattern<C> = Box<dyn Fn(&mut Conversion<'_, '_, C>, Op) -> Converted + Send + Sync>;
@@ -82,6 +85,7 @@ impl<C: TypeConverter + 'static> Conversions<C> {
         self.by_op.entry(def).or_default().push(Box::new(pattern));
     }
 
+    /// Whether any pattern starts from this op.
     pub fn handles(&self, def: &OpDef) -> bool {
         self.by_op.contains_key(def)
     }

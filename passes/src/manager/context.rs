@@ -14,6 +14,7 @@ type Work<'w> = &'w (dyn Fn(&mut PassContext<'_>, &mut Body) -> Result<()> + Syn
 /// A pass's view of the module around its body. It reads other symbols from a snapshot and queues new ones, which are
 /// merged in source order; so functions need no lock, and the output does not depend on the number of threads.
 pub struct PassContext<'a> {
+    /// Where types and attributes are interned.
     pub ctx: &'a Context,
     symbols: Option<&'a Symbols<'a>>,
     edits: SymbolEdits,

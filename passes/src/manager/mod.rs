@@ -30,14 +30,33 @@ pub fn pass(work: impl Fn(&mut PassContext<'_>, &mut Body) -> Result<()> + Send 
 
 /// A pass as the command line and pipelines know it.
 pub struct PassDef {
+    /// Its name in a pipeline, and as a flag without the dashes.
     pub name: &'static str,
+    /// One line for `--help` and the reference, with no full stop.
     pub doc: &'static str,
+    /// The options that it takes.
     pub options: &'static [OptionDef],
     /// Called once for each place in a pipeline, so this is where tables of patterns are built.
     pub create: fn(&Options, &Registry) -> Pass,
 }
 
 /// The passes, patterns and conversions that pipelines can use: Terrace's, and those that other crates add.
+///
+/// ```
+/// use terrace_passes::{PassDef, Pipeline, Registry, pass};
+///
+/// static FORGET_PLACES: PassDef = PassDef {
+///     name: "forget-places",
+///     doc: "Make every location unknown",
+///     options: &[],
+///     create: |_, _| pass(|_, body| Ok(body.map_locs(&mut |_| terrace_ir::Loc::UNKNOWN))),
+/// };
+///
+/// let mut registry = Registry::new();
+/// assert!(Pipeline::parse(&registry, "cse,forget-places").is_err());
+/// registry.add_pass(&FORGET_PLACES);
+/// assert_eq!(Pipeline::parse(&registry, "cse,forget-places").unwrap().step_texts(), ["cse", "forget-places"]);
+/// ```
 #[derive(Clone)]
 pub struct Registry {
     passes: Vec<&'static PassDef>,
@@ -108,6 +127,7 @@ impl Registry {
         conversions
     }
 
+    /// The pass of this name.
     pub fn pass(&self, name: &str) -> Option<&'static PassDef> {
         self.passes().find(|def| def.name == name)
     }
@@ -128,6 +148,7 @@ impl Registry {
         self.pass(name).is_some() || mlir_names::has_pass(name)
     }
 
+    /// Every pass, in the order they were added.
     pub fn passes(&self) -> impl Iterator<Item = &'static PassDef> {
         self.passes.iter().copied()
     }

@@ -12,6 +12,7 @@ use super::{PassDef, PipelineError, mlir_names};
 pub enum OptionKind {
     /// `true`, `false`, `1` or `0`. The name alone means true.
     Bool(bool),
+    /// A decimal integer.
     Int(i64),
     /// One of these words; the first is the default.
     Choice(&'static [&'static str]),
@@ -19,14 +20,19 @@ pub enum OptionKind {
     Text(&'static str),
 }
 
+/// An option of a pass, written `name=value`.
 #[derive(Clone, Copy, Debug)]
 pub struct OptionDef {
+    /// What stands before the `=`.
     pub name: &'static str,
+    /// Its values and its default.
     pub kind: OptionKind,
+    /// One line for `--help` and the reference.
     pub doc: &'static str,
 }
 
 impl OptionDef {
+    /// An option for [`PassDef::options`].
     pub const fn new(name: &'static str, kind: OptionKind, doc: &'static str) -> Self {
         Self { name, kind, doc }
     }
@@ -108,10 +114,12 @@ impl Options {
         &found.unwrap_or_else(|| panic!("the pass declares no option '{name}'")).1
     }
 
+    /// The value of a `Bool` option. It panics if the pass declares no such option.
     pub fn bool(&self, name: &str) -> bool {
         self.text(name).parse().expect("the option is declared as a boolean")
     }
 
+    /// The value of an `Int` option. It panics if the pass declares no such option.
     pub fn int(&self, name: &str) -> i64 {
         self.text(name).parse().expect("the option is declared as an integer")
     }

@@ -63,6 +63,23 @@ impl fmt::Display for Step {
 }
 
 /// Passes in order. It displays as the text that [`Self::parse`] reads.
+///
+/// ```
+/// use terrace_passes::{Pipeline, Registry};
+///
+/// let mut ctx = terrace_ir::Context::new();
+/// terrace_dialects::register(&mut ctx);
+/// let text = "func.func @f() -> i32 {
+///               %two = arith.constant 2 : i32
+///               %four = arith.addi %two, %two : i32
+///               return %four : i32
+///             }";
+/// let mut module = terrace_ir::parse(&ctx, ctx.add_source("f.mlir", text), Default::default())?;
+/// terrace_ir::verify(&ctx, &module)?;
+/// Pipeline::parse(&Registry::new(), "func.func(canonicalize,cse)")?.run(&ctx, &mut module)?;
+/// assert!(terrace_ir::print(&ctx, &module, Default::default()).contains("arith.constant 4 : i32"));
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 #[derive(Default)]
 pub struct Pipeline {
     steps: Vec<Step>,
@@ -70,10 +87,12 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// A pipeline with no passes, which only verifies.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Whether it has no steps.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }

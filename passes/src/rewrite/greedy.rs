@@ -6,11 +6,13 @@ use terrace_ir::{Body, Builder, Context, Op, Result, bail};
 use super::regions::{self, RegionSimplification};
 use super::{Patterns, constants, fold, no_convergence, rewrite_budget};
 
+/// How [`rewrite_greedily`] goes about its work. Start from the default.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct GreedyConfig {
     /// Whether each sweep starts from the top of the text. Otherwise it starts from the bottom.
     pub top_down: bool,
+    /// What it does to blocks, beside applying the patterns.
     pub regions: RegionSimplification,
     /// The most sweeps over the body.
     pub max_sweeps: usize,

@@ -34,6 +34,35 @@ struct Pattern {
 ///
 /// A pattern gets a builder just before its op. It returns `Some(())` if it changed the IR, and None, with nothing
 /// changed, if it does not apply. It need not report its edits: the driver watches the body.
+///
+/// ```
+/// use terrace_dialects::arith;
+/// use terrace_ir::Builder;
+/// use terrace_passes::{Patterns, rewrite_greedily};
+///
+/// fn double_by_adding(b: &mut Builder<'_>, op: arith::MulI) -> Option<()> {
+///     b.constant_int(b.ctx, op.rhs(b)).filter(|&factor| factor == 2)?;
+///     let x = op.lhs(b);
+///     let sum = arith::AddI::emit(b, x, x);
+///     b.replace(op, &[sum]);
+///     Some(())
+/// }
+///
+/// let mut ctx = terrace_ir::Context::new();
+/// terrace_dialects::register(&mut ctx);
+/// let text = "func.func @f(%x: i32) -> i32 {
+///               %two = arith.constant 2 : i32
+///               %y = arith.muli %x, %two : i32
+///               return %y : i32
+///             }";
+/// let mut module = terrace_ir::parse(&ctx, ctx.add_source("f.mlir", text), Default::default())?;
+/// let mut patterns = Patterns::default();
+/// patterns.add(double_by_adding);
+/// let function = module.isolated_ops()[0];
+/// module.edit_inner(function, |body| rewrite_greedily(&ctx, body, &patterns, Default::default()))?;
+/// assert!(terrace_ir::print(&ctx, &module, Default::default()).contains("arith.addi %arg0, %arg0"));
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 #[derive(Default)]
 pub struct Patterns {
     by_op: FxHashMap<&'static OpDef, Vec<Pattern>>,

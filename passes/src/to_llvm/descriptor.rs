@@ -138,10 +138,12 @@ impl Descriptor {
         build::extract_value(b, self.0, &[ALIGNED])
     }
 
+    /// Builds a read of the offset, in elements from the aligned pointer.
     pub fn offset(self, b: &mut Builder<'_>) -> Value {
         build::extract_value(b, self.0, &[OFFSET])
     }
 
+    /// Builds a read of one dimension's size.
     pub fn size(self, b: &mut Builder<'_>, dim: usize) -> Value {
         build::extract_value(b, self.0, &[SIZES, dim as i64])
     }
@@ -151,6 +153,7 @@ impl Descriptor {
         build::extract_value(b, self.0, &[SIZES])
     }
 
+    /// Builds a read of one dimension's stride, in elements.
     pub fn stride(self, b: &mut Builder<'_>, dim: usize) -> Value {
         build::extract_value(b, self.0, &[STRIDES, dim as i64])
     }
@@ -159,22 +162,27 @@ impl Descriptor {
         self.0 = InsertValue::emit(b, self.0, value, position);
     }
 
+    /// Sets the pointer that is to be freed.
     pub fn set_allocated(&mut self, b: &mut Builder<'_>, pointer: Value) {
         self.set(b, &[ALLOCATED], pointer);
     }
 
+    /// Sets the pointer that accesses start from.
     pub fn set_aligned(&mut self, b: &mut Builder<'_>, pointer: Value) {
         self.set(b, &[ALIGNED], pointer);
     }
 
+    /// Sets the offset, in elements.
     pub fn set_offset(&mut self, b: &mut Builder<'_>, offset: Value) {
         self.set(b, &[OFFSET], offset);
     }
 
+    /// Sets one dimension's size.
     pub fn set_size(&mut self, b: &mut Builder<'_>, dim: usize, size: Value) {
         self.set(b, &[SIZES, dim as i64], size);
     }
 
+    /// Sets one dimension's stride, in elements.
     pub fn set_stride(&mut self, b: &mut Builder<'_>, dim: usize, stride: Value) {
         self.set(b, &[STRIDES, dim as i64], stride);
     }

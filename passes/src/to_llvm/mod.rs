@@ -20,6 +20,7 @@ pub(crate) mod vector;
 
 pub use calls::{call_external, call_free, call_malloc};
 pub use descriptor::Descriptor;
+#[doc(hidden)]
 pub use gpu::ptx_symbol;
 use terrace_dialect_llvm::DataLayout;
 use terrace_dialects::func::Func;
@@ -34,6 +35,7 @@ use crate::{Conversion, Conversions, OptionDef, Options, Pass, PassContext, Pass
 /// What a pattern of a conversion to the LLVM dialect works with.
 pub type ToLlvm<'a, 'p> = Conversion<'a, 'p, LlvmTypes>;
 
+/// The patterns of a conversion to the LLVM dialect.
 pub type LlvmConversions = Conversions<LlvmTypes>;
 
 /// Adds one dialect's patterns.
@@ -55,6 +57,7 @@ pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[
 /// The types that Terrace's own dialects add to the converter.
 pub(crate) const TYPE_RULES: &[TypeRule] = &[crate::views::to_llvm::convert_type];
 
+/// The option `index-bitwidth`, for a pass that is made with [`llvm_pass`].
 pub const INDEX_BITWIDTH: OptionDef =
     OptionDef::new("index-bitwidth", Int(0), "The width of index; 0 takes it from the data layout");
 

@@ -48,12 +48,15 @@ impl LlvmOptions {
     }
 }
 
+/// Says what each type becomes in the LLVM dialect.
 pub struct LlvmTypes {
     /// The integer type that `index` becomes.
     pub index: Type,
     /// `!llvm.ptr`.
     pub pointer: Type,
+    /// The module's sizes and alignments.
     pub layout: DataLayout,
+    /// The choices of the pass that is running.
     pub options: LlvmOptions,
     rules: Vec<TypeRule>,
 }
@@ -66,6 +69,7 @@ impl TypeConverter for LlvmTypes {
 }
 
 impl LlvmTypes {
+    /// A converter that asks the `rules` about types that are not built in.
     pub fn new(ctx: &Context, layout: DataLayout, options: LlvmOptions, rules: Vec<TypeRule>) -> Self {
         let index = ctx.int_type(options.index_bitwidth.map_or(layout.index_width(), |width| width as u32));
         Self { index, pointer: PointerType::opaque(ctx), layout, options, rules }

@@ -43,6 +43,7 @@ impl UnrankedDescriptor {
         Store::build(b, aligned, second);
     }
 
+    /// Builds a read of the rank.
     pub fn rank(self, b: &mut Builder<'_>) -> Value {
         build::extract_value(b, self.0, &[0])
     }

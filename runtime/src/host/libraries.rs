@@ -27,6 +27,7 @@ pub struct Symbols {
 /// Who supplies a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
+    /// The runtime alone.
     Runtime,
     /// The runtime, in place of a function that C's libraries have too.
     RuntimeOrSystem,

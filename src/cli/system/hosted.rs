@@ -27,6 +27,7 @@ pub trait Host {
 /// Why a program could not start or finish.
 #[derive(Clone, Debug)]
 pub struct Fault {
+    /// What went wrong, without the place.
     pub message: String,
     /// The file, the line and the column.
     pub location: Option<(String, u32, u32)>,

@@ -21,6 +21,7 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
 
+    /// Takes a result that is bytes.
     pub type Sink;
 
     #[wasm_bindgen(method)]

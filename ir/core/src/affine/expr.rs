@@ -4,25 +4,35 @@
 use std::ops::{Add, Mul, Neg, Rem, Sub};
 use std::sync::Arc;
 
+/// The operator of a binary affine expression. A difference is a sum with a product by -1.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum AffineOp {
+    /// `lhs + rhs`.
     Add,
+    /// `lhs * rhs`.
     Mul,
     /// The remainder of `FloorDiv`, which is never negative.
     Mod,
+    /// The quotient, rounded towards negative infinity.
     FloorDiv,
+    /// The quotient, rounded towards positive infinity.
     CeilDiv,
 }
 
+/// An index computed from dimensions, symbols and constants. Build one with `+`, `-`, `*` and `%`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum AffineExpr {
+    /// The dimension with this number, written `d0`.
     Dim(u32),
+    /// The symbol with this number, written `s0`.
     Symbol(u32),
+    /// A number.
     Constant(i64),
     /// Made by the operators; read with [`AffineExpr::as_binary`].
     Binary(Arc<Binary>),
 }
 
+/// An operator and its two operands.
 #[derive(PartialEq, Eq, Hash, Debug)]
 pub struct Binary {
     op: AffineOp,

@@ -8,16 +8,21 @@ pub use expr::{AffineExpr, AffineOp, ceil_div, floor_div, gcd};
 /// A function from dimensions and symbols to a list of indices.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct AffineMap {
+    /// How many dimensions it takes.
     pub dims: u32,
+    /// How many symbols it takes.
     pub symbols: u32,
+    /// One expression for each index that it gives.
     pub results: Vec<AffineExpr>,
 }
 
 impl AffineMap {
+    /// A map of this many dimensions and symbols.
     pub fn new(dims: u32, symbols: u32, results: impl IntoIterator<Item = AffineExpr>) -> Self {
         Self { dims, symbols, results: results.into_iter().collect() }
     }
 
+    /// `(d0, d1, ...) -> (d0, d1, ...)`.
     pub fn identity(dims: u32) -> Self {
         Self::new(dims, 0, (0..dims).map(AffineExpr::Dim))
     }
@@ -73,14 +78,19 @@ impl AffineMap {
 /// One condition of an [`IntegerSet`]: `expr == 0` or `expr >= 0`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct AffineConstraint {
+    /// What is compared with zero.
     pub expr: AffineExpr,
+    /// True for `== 0`, and false for `>= 0`.
     pub is_equality: bool,
 }
 
 /// The points that meet all of some affine conditions.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct IntegerSet {
+    /// How many dimensions a point has.
     pub dims: u32,
+    /// How many symbols the conditions may use.
     pub symbols: u32,
+    /// The conditions; with none, every point is in the set.
     pub constraints: Vec<AffineConstraint>,
 }

@@ -14,7 +14,9 @@ pub struct DenseElements {
 /// The numbers of an `array<i32: ...>`. Floats are held as their bits.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct DenseArray {
+    /// The integer or float type of each number.
     pub element: Type,
+    /// The numbers, in order.
     pub values: Box<[i64]>,
 }
 
@@ -27,10 +29,12 @@ impl DenseElements {
         }
     }
 
+    /// The shaped type that the elements fill.
     pub fn ty(&self) -> Type {
         self.ty
     }
 
+    /// Whether one stored element stands for all.
     pub fn is_splat(&self) -> bool {
         self.data.len() == self.element_size as usize
     }
@@ -123,6 +127,7 @@ impl Context {
 }
 
 impl Attr {
+    /// The elements of a `dense<...>` attribute.
     pub fn as_dense(self, ctx: &Context) -> Option<&DenseElements> {
         if let AttrKind::Dense(dense) = self.kind(ctx) { Some(dense) } else { None }
     }

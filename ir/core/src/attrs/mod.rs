@@ -31,48 +31,69 @@ use crate::{ApInt, Context, DYNAMIC, Dims, Float, Type};
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Attr(pub(crate) NonZeroU32);
 
+/// What an [`Attr`] holds; [`Attr::kind`] gives it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum AttrKind {
+    /// `unit`, which means something by being there.
     Unit,
     /// An integer or `index` constant; `true` and `false` are those of `i1`.
     Int(Type, ApInt),
+    /// A float constant and its type.
     Float(Type, Float),
+    /// `"text"`.
     String(Text),
     /// A string that was written with a type: `"text" : i32`.
     TypedString(Name, Type),
+    /// A type in the place of an attribute.
     Type(Type),
     /// A list of types as a parameter of a dialect's type or attribute. It has no syntax of its own.
     Types(Box<[Type]>),
+    /// `[a, b, ...]`, of any attributes.
     Array(Box<[Attr]>),
     /// Entries sorted by name.
     Dictionary(Box<[(Name, Attr)]>),
     /// `@root::@nested::...`.
     SymbolRef(Name, Box<[Name]>),
+    /// `affine_map<...>`.
     AffineMap(AffineMap),
+    /// `affine_set<...>`.
     IntegerSet(IntegerSet),
+    /// `strided<[...], offset: ...>`.
     Strided(Strided),
+    /// `array<i32: ...>`.
     DenseArray(DenseArray),
+    /// `dense<...>` of numbers.
     Dense(DenseElements),
     /// Elements of a type that is not a number. A single string is a splat.
     DenseStrings(Type, Box<[Name]>),
+    /// `dense_resource<name>`: elements of a shaped type, whose data lies in a blob.
     DenseResource(Type, Resource),
     /// `indices` and `values` are dense attributes.
     Sparse {
+        /// The shaped type of the whole.
         ty: Type,
+        /// The position of each element that is not zero.
         indices: Attr,
+        /// The element at each of those positions.
         values: Attr,
     },
     /// An attribute with an identity of its own.
     Distinct {
+        /// Tells it from every other distinct attribute of its context.
         id: u32,
+        /// What it wraps.
         referenced: Attr,
     },
+    /// `loc(...)`.
     Location(Location),
     /// An attribute of an unregistered dialect, kept as its text.
     Opaque {
+        /// The name after the `#`.
         dialect: Name,
+        /// What follows that name.
         text: Box<str>,
+        /// The type that is written after it.
         ty: Type,
     },
     /// An attribute declared with [`attrs!`](crate::attrs!).
@@ -82,7 +103,9 @@ pub enum AttrKind {
 /// A memref layout, in elements. Any number may be [`DYNAMIC`].
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Strided {
+    /// From the buffer's start to the first element.
     pub offset: i64,
+    /// For each dimension, the distance between neighbours.
     pub strides: Dims,
 }
 
@@ -101,23 +124,36 @@ impl Strided {
 /// The forms of `loc(...)`. Children are location attributes.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Location {
+    /// `unknown`.
     Unknown,
     /// Positions are (line, column); `end` equals `start` unless this is a range.
     File {
+        /// The file's name.
         file: Name,
+        /// Where it starts.
         start: (u32, u32),
+        /// Where it ends.
         end: (u32, u32),
     },
+    /// `"name"(child)`.
     Named {
+        /// What the place is called.
         name: Name,
+        /// The place, which may be unknown.
         child: Attr,
     },
+    /// `callsite(callee at caller)`: code that has been inlined.
     CallSite {
+        /// The place in the function that was called.
         callee: Attr,
+        /// The place of the call.
         caller: Attr,
     },
+    /// `fused[...]`: one op made of several.
     Fused {
+        /// The places of the originals.
         parts: Box<[Attr]>,
+        /// Anything that says how they were fused.
         metadata: Option<Attr>,
     },
 }
@@ -210,9 +246,13 @@ impl From<bool> for Attr {
 }
 
 impl Attr {
+    /// `unit`.
     pub const UNIT: Self = Self::constant(1);
+    /// `false`, of the type `i1`.
     pub const FALSE: Self = Self::constant(2);
+    /// `true`, of the type `i1`.
     pub const TRUE: Self = Self::constant(3);
+    /// `loc(unknown)`.
     pub const UNKNOWN_LOC: Self = Self::constant(4);
 
     const fn constant(id: u32) -> Self {

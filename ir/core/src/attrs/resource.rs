@@ -4,12 +4,16 @@ use std::sync::OnceLock;
 
 use crate::{Context, Name};
 
+/// A handle to a named blob of a [`Context`]. Its data may come later than its first use, or never.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Resource(u32);
 
+/// The data of a [`Resource`].
 #[derive(Debug)]
 pub struct Blob {
+    /// What the address of the data must be a multiple of, in bytes.
     pub alignment: u32,
+    /// The elements' bytes, little-endian.
     pub data: Box<[u8]>,
 }
 
@@ -26,6 +30,7 @@ impl Context {
 }
 
 impl Resource {
+    /// What `dense_resource<...>` calls it.
     pub fn name(self, ctx: &Context) -> Name {
         ctx.resources[self.0 as usize].name
     }

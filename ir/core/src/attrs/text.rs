@@ -3,6 +3,7 @@
 use crate::intern::{Entry, hash_of};
 use crate::{Attr, AttrKind, Context};
 
+/// The content of a string attribute: any bytes, with a view of them as UTF-8.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Text {
     /// The text, with replacement characters if `raw` is there.
@@ -22,6 +23,7 @@ impl Text {
         &self.text
     }
 
+    /// The exact bytes.
     pub fn as_bytes(&self) -> &[u8] {
         self.raw.as_deref().unwrap_or(self.text.as_bytes())
     }
@@ -48,16 +50,19 @@ impl Name {
         self.text(ctx).as_str()
     }
 
+    /// The exact bytes.
     pub fn as_bytes(self, ctx: &Context) -> &[u8] {
         self.text(ctx).as_bytes()
     }
 }
 
 impl Context {
+    /// Interns a text.
     pub fn name(&self, text: &str) -> Name {
         self.name_from_bytes(text.as_bytes())
     }
 
+    /// Interns bytes, which need not be UTF-8.
     pub fn name_from_bytes(&self, bytes: &[u8]) -> Name {
         let matches =
             |kind: &AttrKind, bytes: &&[u8]| matches!(kind, AttrKind::String(text) if text.as_bytes() == *bytes);

@@ -8,6 +8,7 @@ use crate::Context;
 
 /// Something worked out from a body and the bodies inside it, and from nothing else. See [`Body::analysis`].
 pub trait Analysis: Any + Send + Sync {
+    /// Works it out afresh.
     fn compute(ctx: &Context, body: &Body) -> Self;
 }
 

@@ -151,6 +151,25 @@ impl Slot for ValueData {
 /// An isolated-from-above op, such as a module or a function, and everything in it.
 ///
 /// Methods panic when given a handle to something erased and, in debug builds, a handle from another body.
+///
+/// ```
+/// use terrace_ir::{Context, Type, builtin::UnrealizedCast};
+///
+/// let ctx = Context::new();
+/// let text = "%a = builtin.unrealized_conversion_cast to i32
+///             %b = builtin.unrealized_conversion_cast %a : i32 to i32
+///             %c = builtin.unrealized_conversion_cast %b : i32 to f32";
+/// let mut module = terrace_ir::parse(&ctx, ctx.add_source("casts.mlir", text), Default::default())?;
+/// let [first, middle, last] = module.nested_ops(module.root())[..] else { panic!("there are three ops") };
+/// assert!(module.is::<UnrealizedCast>(middle));
+/// assert_eq!(module.result_types(last)[..], [Type::F32]);
+///
+/// let a = module.result(first, 0);
+/// module.replace(middle, &[a]);
+/// assert_eq!(Vec::from_iter(module.users(a)), [last]);
+/// assert!(!module.is_live(middle));
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 pub struct Body {
     root: Option<Op>,
     ops: Arena<Op, OpData>,

@@ -4,6 +4,7 @@ use super::Body;
 use crate::{Name, Value};
 
 impl Body {
+    /// The name that the value is printed with, if it has been given one.
     #[inline]
     pub fn value_name(&self, value: Value) -> Option<Name> {
         *self.value_names.get(value.index())?

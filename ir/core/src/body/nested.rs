@@ -25,6 +25,7 @@ impl Body {
         found
     }
 
+    /// Whether any op in it, such as a function in a module, owns a body.
     pub fn has_inner_bodies(&self) -> bool {
         self.extras.iter().any(|extra| extra.inner.is_some())
     }

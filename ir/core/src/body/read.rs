@@ -29,6 +29,7 @@ pub struct Results {
 }
 
 impl Results {
+    /// Whether no value is left.
     pub fn is_empty(&self) -> bool {
         self.range.is_empty()
     }
@@ -129,6 +130,7 @@ impl Body {
         }
     }
 
+    /// Whether the op's declaration has all of these traits.
     #[inline]
     pub fn has_trait(&self, op: Op, traits: Traits) -> bool {
         self.def(op).has(traits)

@@ -8,21 +8,28 @@ use crate::{Attr, Block, Body, Context, Loc, Region, Type, Value};
 /// Everything that [`Body::create`] needs. The `build` function of a declared op fills one in.
 #[derive(Clone)]
 pub struct OpState {
+    /// The declaration of the op.
     pub def: &'static OpDef,
+    /// Where diagnostics about it point.
     pub loc: Loc,
+    /// The values of all declared operands, in one list.
     pub operands: SmallVec<[Value; 4]>,
     /// How many operands each declared operand has. Only read if the counts cannot be worked out otherwise.
     pub segments: SmallVec<[u32; 4]>,
+    /// One type for each result.
     pub result_types: SmallVec<[Type; 4]>,
     /// One for each declared attribute. None is absent, or the default if there is one.
     pub properties: SmallVec<[Option<Attr>; 4]>,
     /// A dictionary of the attributes that are not declared.
     pub discardable: Option<Attr>,
+    /// The blocks that it may branch to.
     pub successors: SmallVec<[Block; 2]>,
+    /// Regions of the same body that belong to no op yet.
     pub regions: SmallVec<[Region; 2]>,
 }
 
 impl OpState {
+    /// An op with no operands, results, attributes, successors or regions yet.
     #[inline]
     pub fn new(def: &'static OpDef, loc: Loc) -> Self {
         Self {

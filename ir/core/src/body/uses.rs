@@ -10,7 +10,9 @@ use crate::{Op, Type, Value};
 /// An operand: an op and a position among its operands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Use {
+    /// The op that uses the value.
     pub op: Op,
+    /// Which of its operands the value is.
     pub index: usize,
 }
 

@@ -5,10 +5,15 @@ use crate::{Body, Op, ParsedFields, Parser, Printer, Result};
 /// A declared part of an op, by its position among those of its kind. A parameter of a type or attribute is an `Attr`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Field {
+    /// A declared operand, which may be several values.
     Operand(u8),
+    /// A declared result, which may be several values.
     Result(u8),
+    /// A declared attribute, or a parameter.
     Attr(u8),
+    /// A declared region.
     Region(u8),
+    /// A declared successor.
     Successor(u8),
 }
 
@@ -26,10 +31,14 @@ impl Field {
 
 /// Hand-written syntax for some fields, which a format calls as `%NAME(field, ...)`.
 pub struct Directive {
+    /// Reads the text, and records what it says of the fields that the format names.
     pub parse: fn(&mut Parser<'_>, &mut ParsedFields<'_>, &[Field]) -> Result<()>,
+    /// Writes those fields of an op.
     pub print: fn(&mut Printer<'_>, &Body, Op, &[Field]),
 }
 
+/// One piece of a compiled format. Only the declaration macros write these.
+#[doc(hidden)]
 pub enum Element {
     /// Printed as it is, and read as its keywords and punctuation.
     Text {

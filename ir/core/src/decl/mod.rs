@@ -42,14 +42,21 @@ pub type VerifyAttrFn = fn(&Context, &Body, Op, Name, Attr) -> Result<()>;
 
 /// A named group of ops, types and attributes. Each list holds the `OPS`, `TYPES` or `ATTRS` of one declaring file.
 pub struct Dialect {
+    /// The prefix of its names, without the dot.
     pub name: &'static str,
+    /// The `OPS` of each [`ops!`](crate::ops!).
     pub ops: &'static [&'static [&'static OpDef]],
+    /// The `TYPES` of each [`types!`](crate::types!).
     pub types: &'static [&'static [&'static ParamDef]],
+    /// The `ATTRS` of each [`attrs!`](crate::attrs!).
     pub attrs: &'static [&'static [&'static ParamDef]],
+    /// Without it, a fold of its ops cannot give a new constant.
     pub materialize_constant: Option<MaterializeFn>,
+    /// Checks the attributes with its prefix that stand on other ops.
     pub verify_attr: Option<VerifyAttrFn>,
     /// The same for such an attribute on an argument of a function.
     pub verify_argument_attr: Option<VerifyAttrFn>,
+    /// Whether the inliner may copy its ops into a caller.
     pub inlinable: Inlinable,
 }
 
@@ -73,14 +80,17 @@ impl Dialect {
         Self { inlinable: Inlinable::Anywhere, ..Self::new(name) }
     }
 
+    /// The ops of all its files.
     pub fn all_ops(&self) -> impl Iterator<Item = &'static OpDef> + use<> {
         self.ops.iter().flat_map(|list| list.iter().copied())
     }
 
+    /// The types of all its files.
     pub fn all_types(&self) -> impl Iterator<Item = &'static ParamDef> + use<> {
         self.types.iter().flat_map(|list| list.iter().copied())
     }
 
+    /// The attributes of all its files.
     pub fn all_attrs(&self) -> impl Iterator<Item = &'static ParamDef> + use<> {
         self.attrs.iter().flat_map(|list| list.iter().copied())
     }

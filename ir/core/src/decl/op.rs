@@ -15,6 +15,7 @@ use crate::{Attr, Body, Context, Op, OpState, Parser, Printer, Result, Symbols, 
 pub struct Traits(u32);
 
 impl Traits {
+    /// The empty set.
     pub const NONE: Self = Self(0);
     /// Ends its block.
     pub const TERMINATOR: Self = Self(1);
@@ -57,23 +58,30 @@ impl Traits {
     /// It changes what the ops directly inside it mean, so none is merged with another, and none moves in or out.
     pub const SEALED: Self = Self(1 << 19);
 
+    /// The union of both sets.
     #[must_use]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
+/// How many values, regions or successors a declared field stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Arity {
+    /// Exactly one: `name`.
     One,
+    /// One or none: `name?`.
     Optional,
+    /// Any number: `name*`.
     Variadic,
 }
 
 /// How a value's type follows from the rest of its op. The parser and the builder infer it; the verifier checks it.
 #[derive(Clone, Copy)]
 pub enum TypeRule {
+    /// Always this type.
     Fixed(Type),
+    /// Always the type that this function interns.
     Made(fn(&Context) -> Type),
     /// From the type of another field. The function returns None if that type is of the wrong kind.
     From(Field, fn(&Context, Type) -> Option<Type>),
@@ -81,24 +89,33 @@ pub enum TypeRule {
 
 /// A declared operand or result.
 pub struct ValueSlot {
+    /// What accessors, formats and errors call it.
     pub name: &'static str,
+    /// How many values it is.
     pub arity: Arity,
+    /// What the type of each must be.
     pub constraint: Option<TypeConstraint>,
+    /// How that type is inferred, if it can be.
     pub rule: Option<TypeRule>,
 }
 
 /// A declared region or successor.
 pub struct PartDef {
+    /// What accessors, formats and errors call it.
     pub name: &'static str,
+    /// How many regions or blocks it is.
     pub arity: Arity,
 }
 
 /// A declared attribute of an op, or a parameter of a type or an attribute.
 pub struct AttrDef {
+    /// Its key in the generic form.
     pub name: &'static str,
+    /// The kind of attribute that it must be.
     pub spec: AttrSpec,
     /// Whether it may be left out. One with a default always may.
     pub optional: bool,
+    /// Makes the value that it has when it is left out.
     pub default: Option<fn(&Context) -> Attr>,
 }
 
@@ -126,16 +143,22 @@ impl AttrDef {
 /// What an op does to memory: to that of an operand or result, or with None to any.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Effect {
+    /// It may read.
     Read(Option<Field>),
+    /// It may write.
     Write(Option<Field>),
+    /// It makes memory that nothing else refers to yet.
     Allocate(Option<Field>),
+    /// It ends the memory's life.
     Free(Option<Field>),
 }
 
 /// What an op's results are known to be.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Folded {
+    /// The one result is this constant.
     Constant(Attr),
+    /// The one result is this value, which exists already.
     Value(Value),
     /// One entry for each result.
     Results(Vec<Folded>),
@@ -153,6 +176,7 @@ impl From<Value> for Folded {
     }
 }
 
+/// A check of one op, which says what is wrong with it.
 pub type VerifyFn = fn(&Context, &Body, Op) -> Result<()>;
 
 /// Gets the constant, if any, that each operand is.
@@ -161,20 +185,31 @@ pub type FoldFn = fn(&Context, &Body, Op, &[Option<Attr>]) -> Option<Folded>;
 /// The hooks of an isolated op get its own body and that body's root.
 #[allow(clippy::type_complexity, reason = "a hook's signature is its documentation")]
 pub struct OpDef {
+    /// With the dialect's prefix, as in `arith.addi`.
     pub name: &'static str,
     /// The name in the custom form. If it is another op's, that op's parser hands over with [`Parser::parse_as`].
     pub custom_name: &'static str,
+    /// The declaration's doc comment, which the reference shows.
     pub doc: &'static str,
+    /// The dialect that declares it.
     pub dialect: &'static Dialect,
+    /// Its declared operands, in order.
     pub operands: &'static [ValueSlot],
+    /// Its declared results, in order.
     pub results: &'static [ValueSlot],
+    /// Its declared attributes, which the generic form shows between `<` and `>`.
     pub attrs: &'static [AttrDef],
+    /// Its declared regions, in order.
     pub regions: &'static [PartDef],
+    /// Its declared successors, in order.
     pub successors: &'static [PartDef],
     /// Whether each declared operand and result is exactly one value, as in most ops.
+    #[doc(hidden)]
     pub is_fixed: bool,
     /// Whether several operands vary in length, so that each op stores `operandSegmentSizes`.
+    #[doc(hidden)]
     pub has_segments: bool,
+    /// What generic code may assume of it.
     pub traits: Traits,
     /// Empty for an op whose effects are unknown, unless a trait says that it has none.
     pub effects: &'static [Effect],
@@ -184,11 +219,17 @@ pub struct OpDef {
     pub implicit_terminator: Option<fn() -> &'static OpDef>,
     /// The dialect whose prefix is left out directly inside it.
     pub default_dialect: &'static str,
+    /// The structs of functions that [`Self::interface`] finds by their types.
     pub interfaces: &'static [&'static (dyn Any + Sync)],
+    /// Its custom form, compiled from the format string.
+    #[doc(hidden)]
     pub format: Option<&'static [Element]>,
     /// One bit for each declared attribute that the format shows outside the dictionary.
+    #[doc(hidden)]
     pub attrs_in_format: u128,
+    /// Reads what follows the name, in place of a format.
     pub parse: Option<fn(&mut Parser<'_>, &mut OpState) -> Result<()>>,
+    /// Writes what follows the name, in place of a format.
     pub print: Option<fn(&mut Printer<'_>, &Body, Op)>,
     /// Run once the op is known to match its declaration, before the ops inside it are checked.
     pub verify: &'static [VerifyFn],
@@ -196,6 +237,7 @@ pub struct OpDef {
     pub verify_regions: Option<VerifyFn>,
     /// Run once everything in the enclosing symbol table is checked.
     pub verify_symbols: Option<fn(&Context, &Body, Op, &Symbols<'_>) -> Result<()>>,
+    /// Works out the results without creating or changing anything.
     pub fold: Option<FoldFn>,
     /// Appends the name for the result with this number; nothing for a plain number.
     pub result_name: Option<fn(&Context, &Body, Op, usize, &mut String)>,
@@ -254,6 +296,7 @@ impl OpDef {
         !self.name.is_empty()
     }
 
+    /// Whether it has all of these traits.
     #[inline]
     pub fn has(&self, traits: Traits) -> bool {
         self.traits.0 & traits.0 == traits.0
@@ -270,10 +313,12 @@ impl OpDef {
         self.interfaces.iter().find_map(|&interface| (interface as &dyn Any).downcast_ref())
     }
 
+    /// The position of a declared attribute in [`Self::attrs`].
     pub fn attr_index(&self, name: &str) -> Option<usize> {
         self.attrs.iter().position(|attr| attr.name == name && !name.is_empty())
     }
 
+    /// The name that a field is declared with.
     pub fn field_name(&self, field: Field) -> &'static str {
         match field {
             Field::Operand(index) => self.operands[index as usize].name,
@@ -308,6 +353,7 @@ impl Body {
 
 /// A typed view of an op, which [`ops!`](crate::ops!) defines for each declaration.
 pub trait OpType: Copy + Into<Op> + 'static {
+    /// The table that declares the op.
     fn def() -> &'static OpDef;
 
     /// Wraps the op without checking it; [`Body::cast`] checks.

@@ -16,6 +16,7 @@ pub trait AttrValue {
     /// None if the attribute is not of this kind.
     fn decode(ctx: &Context, attr: Attr) -> Option<Self::Value<'_>>;
 
+    /// The attribute that [`Self::decode`] turns back into this value.
     fn encode(ctx: &Context, value: Self::Value<'_>) -> Attr;
 
     /// Reads the form that `$name` stands for in a format.
@@ -23,6 +24,7 @@ pub trait AttrValue {
         p.attr()
     }
 
+    /// Writes the form that [`Self::parse`] reads.
     fn print(p: &mut Printer<'_>, attr: Attr) {
         p.attr(attr);
     }
@@ -36,14 +38,20 @@ pub trait AttrValue {
 /// An [`AttrValue`] as data.
 #[derive(Clone, Copy)]
 pub struct AttrSpec {
+    /// [`AttrValue::DESCRIPTION`].
     pub description: &'static str,
+    /// Whether [`AttrValue::decode`] takes the attribute.
     pub accepts: fn(&Context, Attr) -> bool,
+    /// [`AttrValue::parse`].
     pub parse: fn(&mut Parser<'_>) -> Result<Attr>,
+    /// [`AttrValue::print`].
     pub print: fn(&mut Printer<'_>, Attr),
+    /// [`AttrValue::starts`].
     pub starts: fn(&Parser<'_>) -> bool,
 }
 
 impl AttrSpec {
+    /// The functions of the kind `K`.
     pub const fn of<K: AttrValue>() -> Self {
         let accepts = |ctx: &Context, attr| K::decode(ctx, attr).is_some();
         Self { description: K::DESCRIPTION, accepts, parse: K::parse, print: K::print, starts: K::starts }

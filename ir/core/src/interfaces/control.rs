@@ -48,13 +48,16 @@ pub struct RegionEdge {
     pub operands: Range<usize>,
 }
 
+/// All the steps that control may take from one place.
 pub type RegionEdges = SmallVec<[RegionEdge; 2]>;
 
 impl RegionEdge {
+    /// A step into a region, with these operands.
     pub fn enter(region: Region, operands: Range<usize>) -> Self {
         Self { region: Some(region), operands }
     }
 
+    /// A step out of the op, with these operands as its results.
     pub fn leave(operands: Range<usize>) -> Self {
         Self { region: None, operands }
     }
@@ -119,9 +122,13 @@ impl RegionFlow {
 /// What is known of how often a loop runs its body.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Trips {
+    /// The body never runs.
     None,
+    /// It runs exactly once.
     One,
+    /// It runs once or more.
     AtLeastOne,
+    /// It may run any number of times, or never.
     Unknown,
 }
 
@@ -131,6 +138,7 @@ impl Trips {
         matches!(self, Self::One | Self::AtLeastOne)
     }
 
+    /// What follows from an exact count, if there is one.
     pub fn from_count(count: Option<u64>) -> Self {
         match count {
             Some(0) => Self::None,
@@ -144,12 +152,15 @@ impl Trips {
 /// An op whose regions may run many times, so that what they compute alike each time can be computed before it. The
 /// iterations run in order only if it also has a [`RegionFlow`].
 pub struct Loop {
+    /// What is known of the op's number of iterations.
     pub trips: fn(&Context, &Body, Op) -> Trips,
 }
 
 impl Loop {
+    /// For a loop that never knows its number of iterations.
     pub const UNCOUNTED: Self = Self { trips: |_, _, _| Trips::Unknown };
 
+    /// What is known of any op; [`Trips::Unknown`] if it is not a loop.
     pub fn trips_of(ctx: &Context, body: &Body, op: Op) -> Trips {
         body.def(op).interface::<Self>().map_or(Trips::Unknown, |this| (this.trips)(ctx, body, op))
     }
@@ -158,11 +169,14 @@ impl Loop {
 /// Says, in place of [`Traits::PURE`], whether an op without effects always ends and cannot trap. It speaks of the op
 /// itself, and not of those inside it.
 pub struct Speculation {
+    /// Whether the op may run where the program would not have run it.
     pub is_safe: fn(&Context, &Body, Op) -> bool,
 }
 
 impl Speculation {
+    /// For an op that is always safe.
     pub const SAFE: Self = Self { is_safe: |_, _, _| true };
+    /// For an op that never is.
     pub const UNSAFE: Self = Self { is_safe: |_, _, _| false };
     /// For a division or a remainder whose second operand is the divisor.
     pub const UNSIGNED_DIVISION: Self = Self { is_safe: |ctx, body, op| has_safe_divisor(ctx, body, op, false) };

@@ -6,7 +6,9 @@ use crate::{Block, Body, Builder, Context, Op, Symbols, Type, Value, ValueMap};
 /// Whether a dialect's ops may be copied out of their function into a caller.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Inlinable {
+    /// A function that holds one of them is not inlined.
     Never,
+    /// They mean the same in any function and at any depth.
     Anywhere,
     /// They have rules about where their operands are defined. Below the top level of a function they may go only if
     /// they have no regions and still pass their checks.
@@ -35,6 +37,7 @@ pub struct Callable {
 }
 
 impl Callable {
+    /// A function of one block and of the call's own types, with no rules of its own.
     pub const PLAIN: Self = Self {
         is_final: |_, _| true,
         allows: |_, _, _| true,
@@ -50,7 +53,9 @@ impl Callable {
 /// A call that is to be inlined.
 #[non_exhaustive]
 pub struct CallSite<'a> {
+    /// The call, an op of the caller's body.
     pub call: Op,
+    /// The function that it calls.
     pub callee: &'a Body,
     /// Those of the module that both functions are in.
     pub symbols: &'a Symbols<'a>,
@@ -61,6 +66,7 @@ pub struct CallSite<'a> {
 }
 
 impl<'a> CallSite<'a> {
+    /// Describes a call in `caller`, and works out whether it may repeat.
     pub fn new(caller: &Body, call: Op, callee: &'a Body, symbols: &'a Symbols<'a>, callee_uses_stack: bool) -> Self {
         let entry = caller.regions(caller.root()).first().and_then(|&region| caller.entry_block(region));
         Self { call, callee, symbols, may_repeat: caller.parent_block(call) != entry, callee_uses_stack }
@@ -79,10 +85,12 @@ pub struct InlinedOps<'a> {
 
 /// An op that may take stack until its function, or a scope around it, ends.
 pub struct StackUse {
+    /// Whether this very op does.
     pub applies: fn(&Context, &Body, Op) -> bool,
 }
 
 impl StackUse {
+    /// For an op that always does.
     pub const ALWAYS: Self = Self { applies: |_, _, _| true };
 
     /// For an op that may give an unranked memref, whose description lives on the stack.

@@ -27,6 +27,7 @@ pub type SuccessorOperands = SmallVec<[Range<usize>; 2]>;
 ///
 /// Both functions handle all successors at once, since one at a time would be quadratic in a large switch.
 pub struct Branch {
+    /// Which of the op's operands each successor is passed.
     pub successor_operands: fn(&Context, &Body, Op) -> SuccessorOperands,
     /// Replaces what each successor is passed; the numbers of values may change.
     pub set_successor_operands: fn(&Context, &mut Body, Op, &[&[Value]]),
@@ -70,12 +71,15 @@ impl Branch {
 /// What a call calls.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Callee {
+    /// The function that a symbol reference names.
     Symbol(Attr),
+    /// A function that is known only at run time.
     Value(Value),
 }
 
 /// An op that calls a function; its results are the function's.
 pub struct Call {
+    /// What the op calls.
     pub callee: fn(&Context, &Body, Op) -> Callee,
     /// Which of the op's operands are the arguments.
     pub arguments: fn(&Context, &Body, Op) -> Range<usize>,
@@ -87,6 +91,7 @@ pub type Signature<'c> = (&'c [Type], &'c [Type]);
 /// A symbol whose first region is its body, or empty in a declaration. The verifier checks the entry block, and the
 /// `arg_attrs` and `res_attrs`, against the signature.
 pub struct Function {
+    /// The types of its arguments and of its results.
     pub signature: for<'c> fn(&'c Context, &Body, Op) -> Signature<'c>,
 }
 
@@ -111,7 +116,9 @@ impl DestinationStyle {
 /// Whether the iterations of a loop write different elements, or combine their values into the same ones.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum IteratorKind {
+    /// Each iteration writes elements of its own.
     Parallel,
+    /// The iterations combine their values.
     Reduction,
 }
 
@@ -139,6 +146,7 @@ impl Structured {
 /// An op whose effects depend on its attributes, such as a load that may be volatile. The declared `effects` hold only
 /// when `applies`; otherwise they are unknown.
 pub struct ConditionalEffects {
+    /// Whether the declared effects are all that this op has.
     pub applies: fn(&Context, &Body, Op) -> bool,
 }
 

@@ -10,9 +10,12 @@ pub struct SlotAllocation {
     pub initial: fn(&mut Builder<'_>, Type) -> Value,
 }
 
+/// A piece of memory that a value may take the place of.
 #[derive(Clone, Copy)]
 pub struct Slot<'a> {
+    /// The pointer or memref by which ops reach it.
     pub pointer: Value,
+    /// The type of its content.
     pub ty: Type,
     /// The module around the function, for its data layout.
     pub module: Option<&'a Body>,
@@ -21,6 +24,7 @@ pub struct Slot<'a> {
 /// What an op does with a slot.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SlotUse {
+    /// Reads the content.
     Load,
     /// Replaces all of the content.
     Store,
@@ -61,5 +65,6 @@ impl SlotAccess {
         promote: |b, op, _, _| b.operand(op, 0),
     };
 
+    /// For an op that only [mentions](SlotUse::Mention) the slot, and can simply go.
     pub const MENTION: Self = Self { kind: |_, _, _, _| Some(SlotUse::Mention), promote: |_, _, _, content| content };
 }

@@ -15,9 +15,10 @@ macro_rules! float_kinds {
         /// A floating-point format.
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         #[non_exhaustive]
-        pub enum FloatKind { $($kind),* }
+        pub enum FloatKind { $(#[doc = concat!("`", $name, "`.")] $kind),* }
 
         impl FloatKind {
+            /// Every format.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// The type's name in the text format.
@@ -25,10 +26,12 @@ macro_rules! float_kinds {
                 match self { $(Self::$kind => $name),* }
             }
 
+            /// The format that the text format spells this way.
             pub fn from_name(name: &str) -> Option<Self> {
                 match name { $($name => Some(Self::$kind),)* _ => None }
             }
 
+            /// The bits in one number.
             pub fn width(self) -> u32 {
                 match self { $(Self::$kind => $width),* }
             }
@@ -130,6 +133,7 @@ pub struct Float {
 
 #[allow(clippy::should_implement_trait, reason = "named like ApInt's operations, so that folds can pass either")]
 impl Float {
+    /// The number with this encoding. Bits above the format's width are dropped.
     pub fn from_bits(kind: FloatKind, bits: u128) -> Self {
         Self { kind, bits: bits & (u128::MAX >> (128 - kind.width())) }
     }
@@ -164,10 +168,12 @@ impl Float {
         Self::from_soft_bits(kind, bits)
     }
 
+    /// Its format.
     pub fn kind(self) -> FloatKind {
         self.kind
     }
 
+    /// Its encoding, in the low bits.
     pub fn bits(self) -> u128 {
         self.bits
     }
@@ -225,10 +231,12 @@ impl Float {
         (fits && !top.status.contains(Status::INVALID_OP)).then_some(result)
     }
 
+    /// Whether it is a NaN, quiet or signalling.
     pub fn is_nan(self) -> bool {
         self.quad().is_nan()
     }
 
+    /// Whether it is an infinity of either sign.
     pub fn is_infinite(self) -> bool {
         self.quad().is_infinite()
     }
@@ -248,14 +256,19 @@ impl Float {
         self.quad().partial_cmp(&rhs.quad())
     }
 
+    /// The same number with the other sign.
     pub fn neg(self) -> Self {
         Self::from_soft_bits(self.kind, with_soft_float!(self.kind, T => (-T::from_bits(self.soft_bits())).to_bits()))
     }
 
     arithmetic! {
+        /// The sum, rounded to nearest even.
         add(rhs) = add;
+        /// The difference, rounded to nearest even.
         sub(rhs) = sub;
+        /// The product, rounded to nearest even.
         mul(rhs) = mul;
+        /// The quotient, rounded to nearest even.
         div(rhs) = div;
         /// C's `fmod`.
         rem(rhs) = c_fmod;

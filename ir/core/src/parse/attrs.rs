@@ -30,6 +30,7 @@ impl Parser<'_> {
             || self.peek_keyword().is_some_and(|word| word != "loc" && KEYWORDS.contains(&word))
     }
 
+    /// Reads any attribute, or an alias of one.
     pub fn attr(&mut self) -> Result<Attr> {
         self.nested(|p| p.attr_with(None))
     }

@@ -160,6 +160,7 @@ impl<'a> Parser<'a> {
         self.error_at(self.position, message)
     }
 
+    /// An error at an earlier [position](Self::position) in the text.
     #[cold]
     pub fn error_at(&self, position: usize, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(Loc::at(self.source, position), message)
@@ -213,17 +214,20 @@ impl<'a> Parser<'a> {
         self.error(format!("this is nested more deeply than the limit of {MAX_NESTING} levels"))
     }
 
+    /// The keyword ahead, which stays unread.
     #[inline]
     pub fn peek_keyword(&self) -> Option<&'a str> {
         is(self.peek(), KEYWORD_START)
             .then(|| &self.text[self.position..self.scan(self.position, |byte| is(byte, KEYWORD_PART))])
     }
 
+    /// Reads a keyword, if one is ahead.
     #[inline]
     pub fn optional_keyword(&mut self) -> Option<&'a str> {
         self.peek_keyword().inspect(|keyword| self.seek(self.position + keyword.len()))
     }
 
+    /// Reads a keyword, or fails.
     pub fn keyword(&mut self) -> Result<&'a str> {
         self.optional_keyword().ok_or_else(|| self.unexpected("a keyword"))
     }

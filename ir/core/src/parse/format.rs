@@ -15,6 +15,7 @@ pub struct ParsedFields<'s> {
 }
 
 impl ParsedFields<'_> {
+    /// Gives the field's next value.
     pub fn add_operand(&mut self, field: Field, operand: OperandRef) {
         self.operands.push((field, operand));
     }

@@ -30,6 +30,7 @@ use crate::builtin::Module;
 use crate::decl::OpType;
 use crate::{Attr, Body, Context, Diagnostic, Loc, Name, OpState, Resource, Result, SourceId, SubElement, Type};
 
+/// What the parser accepts and keeps. Start from the default.
 #[derive(Clone, Copy, Default, Debug)]
 #[non_exhaustive]
 pub struct ParseOptions {
@@ -40,6 +41,7 @@ pub struct ParseOptions {
 }
 
 impl ParseOptions {
+    /// The same options, with [`allow_unregistered`](#structfield.allow_unregistered) set.
     #[must_use]
     pub fn allow_unregistered(mut self, allow: bool) -> Self {
         self.allow_unregistered = allow;
@@ -47,7 +49,9 @@ impl ParseOptions {
     }
 }
 
+/// A place in a text, which the hooks of a declaration read from. Each method skips the space and comments after its token.
 pub struct Parser<'a> {
+    /// Where types and attributes are interned.
     pub ctx: &'a Context,
     /// The body that ops are being added to: that of the innermost isolated op.
     pub body: Body,

@@ -10,14 +10,18 @@ use crate::{Attr, Block, InsertPoint, Loc, OpState, Region, Result, Type, Value}
 /// An argument of a region's entry block that is written outside the region.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
+    /// Its `%name`.
     pub name: OperandRef,
+    /// Its type.
     pub ty: Type,
     /// The dictionary after the type of a function's argument.
     pub attrs: Option<Attr>,
+    /// The `loc(...)` after it, if one is written.
     pub loc: Option<Loc>,
 }
 
 impl Argument {
+    /// An argument with no attributes and no location of its own.
     pub fn new(name: OperandRef, ty: Type) -> Self {
         Self { name, ty, attrs: None, loc: None }
     }

@@ -35,6 +35,7 @@ impl<'a> Parser<'a> {
             })
     }
 
+    /// Reads any type, or an alias of one.
     pub fn ty(&mut self) -> Result<Type> {
         let Some(word) = self.peek_keyword() else {
             return match self.peek() {

@@ -15,6 +15,7 @@ pub(super) enum TypeSuffix {
 }
 
 impl Printer<'_> {
+    /// Writes an attribute, or its alias if it has one.
     pub fn attr(&mut self, attr: Attr) {
         self.attr_with(attr, TypeSuffix::Always);
     }

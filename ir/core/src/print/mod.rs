@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::parse::is_keyword;
 use crate::{Attr, Body, Context, Name, Resource, SubElement, Type};
 
+/// How IR is printed. The default is the custom form, without locations.
 #[derive(Clone, Copy, Default, Debug)]
 #[non_exhaustive]
 pub struct PrintOptions {
@@ -41,6 +42,7 @@ pub struct PrintOptions {
 }
 
 impl PrintOptions {
+    /// The same options, with [`generic`](#structfield.generic) set.
     #[must_use]
     pub fn generic(mut self, generic: bool) -> Self {
         self.generic = generic;
@@ -58,7 +60,9 @@ struct Shared {
     resources: Mutex<(Vec<Resource>, rustc_hash::FxHashSet<Resource>)>,
 }
 
+/// The text so far, which the hooks of a declaration append to.
 pub struct Printer<'a> {
+    /// Where the types and attributes are interned.
     pub ctx: &'a Context,
     shared: &'a Shared,
     out: String,
@@ -185,6 +189,7 @@ impl<'a> Printer<'a> {
         start
     }
 
+    /// Appends the text as it is.
     #[inline]
     pub fn write(&mut self, text: &str) {
         self.out.push_str(text);
@@ -195,6 +200,7 @@ impl<'a> Printer<'a> {
         let _ = self.out.write_fmt(arguments);
     }
 
+    /// An integer in decimal.
     #[inline]
     pub fn integer(&mut self, value: impl itoa::Integer) {
         self.out.push_str(itoa::Buffer::new().format(value));
@@ -227,6 +233,7 @@ impl<'a> Printer<'a> {
         self.indent -= 2;
     }
 
+    /// Prints each item, with `separator` between them.
     #[inline]
     pub fn separated<T>(
         &mut self,
@@ -242,6 +249,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Prints each item, with a comma and a space between them.
     #[inline]
     pub fn comma_separated<T>(&mut self, items: impl IntoIterator<Item = T>, print: impl FnMut(&mut Self, T)) {
         self.separated(items, ", ", print);

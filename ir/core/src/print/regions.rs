@@ -23,6 +23,7 @@ impl RegionStyle {
     pub const NO_ARGUMENTS: Self = Self { entry_arguments: false, ..Self::FULL };
     pub(super) const GENERIC: Self = Self { empty_entry: true, ..Self::FULL };
 
+    /// The same style, with the terminator shown or left out.
     #[must_use]
     pub fn with_terminator(self, terminator: bool) -> Self {
         Self { terminator, ..self }

@@ -5,6 +5,7 @@ use crate::decl::Parametric;
 use crate::{Attr, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
+    /// Writes a type, or its alias if it has one.
     #[inline]
     pub fn ty(&mut self, ty: Type) {
         match ty {

@@ -11,43 +11,78 @@ use crate::intern::{Entry, hash_of};
 use crate::{Attr, Context, FloatKind, Name};
 
 /// An interned type. Equal types of one context have equal handles.
+///
+/// ```
+/// use terrace_ir::{Context, DYNAMIC, Type, parse_type};
+///
+/// let ctx = Context::new();
+/// let rows = ctx.tensor_type(&[DYNAMIC, 4], Type::F32);
+/// assert_eq!(parse_type(&ctx, "tensor<?x4xf32>")?, rows);
+/// assert_eq!(rows.element(&ctx), Some(Type::F32));
+/// assert_eq!(rows.with_element(&ctx, Type::I1).display(&ctx), "tensor<?x4xi1>");
+/// # Ok::<(), terrace_ir::Diagnostic>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Type(pub(crate) NonZeroU32);
 
+/// What an integer type says of its sign.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Signedness {
+    /// `i32`: each op decides how to read the bits.
     Signless,
+    /// `si32`.
     Signed,
+    /// `ui32`.
     Unsigned,
 }
 
+/// `(inputs) -> (results)`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct FunctionType {
+    /// The type of each argument.
     pub inputs: Box<[Type]>,
+    /// The type of each result.
     pub results: Box<[Type]>,
 }
 
+/// What a [`Type`] is; [`Type::kind`] gives it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum TypeKind {
+    /// An integer of this many bits.
     Int(u32, Signedness),
+    /// `index`, which Terrace lowers to 64 bits by default.
     Index,
+    /// A float of this format.
     Float(FloatKind),
+    /// `none`.
     None,
+    /// `complex<f32>`, with the type of its parts.
     Complex(Type),
+    /// `tuple<...>`.
     Tuple(Box<[Type]>),
+    /// `(...) -> (...)`.
     Function(FunctionType),
+    /// `vector<4xf32>`.
     Vector(VectorType),
+    /// `tensor<4x?xf32>`.
     Tensor(TensorType),
+    /// `tensor<*xf32>`, with its element type.
     UnrankedTensor(Type),
+    /// `memref<4x?xf32>`.
     MemRef(MemRefType),
+    /// `memref<*xf32>`.
     UnrankedMemRef {
+        /// The type of its elements.
         element: Type,
+        /// Its memory space; None is the default one.
         space: Option<Attr>,
     },
     /// A type of an unregistered dialect, kept as its text.
     Opaque {
+        /// The name after the `!`.
         dialect: Name,
+        /// What follows that name.
         text: Box<str>,
     },
     /// A type declared with [`types!`](crate::types!).
@@ -56,12 +91,15 @@ pub enum TypeKind {
 
 /// Types that every context interns first, so that their handles are constants.
 macro_rules! constant_types {
-    ($($name:ident = $kind:expr,)*) => {
+    ($($name:ident $text:literal = $kind:expr,)*) => {
         #[allow(clippy::upper_case_acronyms)]
         enum ConstantType { $($name),* }
 
         impl Type {
-            $(pub const $name: Self = Self(NonZeroU32::new(ConstantType::$name as u32 + 1).unwrap());)*
+            $(
+                #[doc = concat!("`", $text, "`, in every context.")]
+                pub const $name: Self = Self(NonZeroU32::new(ConstantType::$name as u32 + 1).unwrap());
+            )*
         }
 
         impl Context {
@@ -73,18 +111,18 @@ macro_rules! constant_types {
 }
 
 constant_types! {
-    I1 = TypeKind::Int(1, Signedness::Signless),
-    I8 = TypeKind::Int(8, Signedness::Signless),
-    I16 = TypeKind::Int(16, Signedness::Signless),
-    I32 = TypeKind::Int(32, Signedness::Signless),
-    I64 = TypeKind::Int(64, Signedness::Signless),
-    I128 = TypeKind::Int(128, Signedness::Signless),
-    INDEX = TypeKind::Index,
-    F16 = TypeKind::Float(FloatKind::F16),
-    BF16 = TypeKind::Float(FloatKind::BF16),
-    F32 = TypeKind::Float(FloatKind::F32),
-    F64 = TypeKind::Float(FloatKind::F64),
-    NONE = TypeKind::None,
+    I1 "i1" = TypeKind::Int(1, Signedness::Signless),
+    I8 "i8" = TypeKind::Int(8, Signedness::Signless),
+    I16 "i16" = TypeKind::Int(16, Signedness::Signless),
+    I32 "i32" = TypeKind::Int(32, Signedness::Signless),
+    I64 "i64" = TypeKind::Int(64, Signedness::Signless),
+    I128 "i128" = TypeKind::Int(128, Signedness::Signless),
+    INDEX "index" = TypeKind::Index,
+    F16 "f16" = TypeKind::Float(FloatKind::F16),
+    BF16 "bf16" = TypeKind::Float(FloatKind::BF16),
+    F32 "f32" = TypeKind::Float(FloatKind::F32),
+    F64 "f64" = TypeKind::Float(FloatKind::F64),
+    NONE "none" = TypeKind::None,
 }
 
 impl Context {

@@ -9,29 +9,41 @@ use crate::{Attr, AttrKind, Context, Strided, Type, TypeKind};
 /// A size, stride or offset that is only known at run time.
 pub const DYNAMIC: i64 = i64::MIN;
 
+/// One number for each dimension, such as a shape or strides.
 pub type Dims = SmallVec<[i64; 4]>;
 
+/// A value of several numbers whose count is fixed, or a multiple of `vscale`.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct VectorType {
+    /// The size of each dimension; none for a vector of one element and no rank.
     pub shape: Dims,
     /// For each dimension, whether its size is a multiple of the machine's `vscale`.
     pub scalable: SmallVec<[bool; 8]>,
+    /// The type of each lane.
     pub element: Type,
 }
 
+/// An immutable array of known rank.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct TensorType {
+    /// The size of each dimension, or [`DYNAMIC`].
     pub shape: Dims,
+    /// The type of its elements.
     pub element: Type,
+    /// Any attribute that says how it is stored.
     pub encoding: Option<Attr>,
 }
 
+/// A view of memory, of known rank.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct MemRefType {
+    /// The size of each dimension, or [`DYNAMIC`].
     pub shape: Dims,
+    /// The type of its elements.
     pub element: Type,
     /// An affine map or a strided layout; None is row-major and contiguous.
     pub layout: Option<Attr>,
+    /// Its memory space; None is the default one.
     pub space: Option<Attr>,
 }
 

@@ -15,8 +15,11 @@ const COMPOSITION_LIMIT: u32 = 256;
 /// An affine map applied to values.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Application {
+    /// The map's expressions.
     pub results: Vec<AffineExpr>,
+    /// The value of each dimension.
     pub dims: SmallVec<[Value; 4]>,
+    /// The value of each symbol.
     pub symbols: SmallVec<[Value; 4]>,
 }
 
@@ -33,10 +36,12 @@ impl Application {
         Self::new(op.map(ctx, body), op.operands(body))
     }
 
+    /// The map without the values.
     pub fn map(&self) -> AffineMap {
         AffineMap::new(self.dims.len() as u32, self.symbols.len() as u32, self.results.iter().cloned())
     }
 
+    /// The values as an op takes them: dimensions, then symbols.
     pub fn operands(&self) -> SmallVec<[Value; 8]> {
         self.dims.iter().chain(&self.symbols).copied().collect()
     }

@@ -143,10 +143,12 @@ impl Parallel {
         lower.into_iter().zip(upper).map(Into::into).collect()
     }
 
+    /// The step of each dimension.
     pub fn step_sizes(self, ctx: &Context, body: &Body) -> Vec<i64> {
         self.steps(ctx, body).iter().filter_map(|step| step.as_i64(ctx)).collect()
     }
 
+    /// How each result combines what the iterations yield.
     pub fn reduction_kinds(self, ctx: &Context, body: &Body) -> Vec<AtomicRMWKind> {
         self.reductions(ctx, body).iter().filter_map(|&kind| AtomicRMWKind::decode(ctx, kind)).collect()
     }

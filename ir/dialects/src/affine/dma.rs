@@ -27,8 +27,11 @@ ops! {
 /// An element of a memref, at the subscripts that a map gives.
 #[derive(Clone, Copy, Debug)]
 pub struct Element<'a> {
+    /// The memref that holds it.
     pub memref: Value,
+    /// Gives one subscript for each dimension.
     pub map: &'a AffineMap,
+    /// The map's dimensions, then its symbols.
     pub operands: &'a [Value],
 }
 

@@ -22,6 +22,7 @@ use terrace_ir::interfaces::Inlinable;
 
 use crate::arith;
 
+/// The `affine` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[apply::OPS, control::OPS, access::OPS, dma::OPS, basis::OPS],
     materialize_constant: Some(arith::Constant::materialize),

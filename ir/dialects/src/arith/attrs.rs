@@ -61,6 +61,7 @@ keyword_enum! {
 }
 
 impl CmpIPredicate {
+    /// Whether it orders its operands as signed numbers.
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
@@ -89,6 +90,7 @@ impl CmpIPredicate {
         }
     }
 
+    /// What comparing these two constants gives.
     pub fn holds(self, lhs: &ApInt, rhs: &ApInt) -> bool {
         self.accepts(lhs.compare(rhs, self.is_signed()))
     }

@@ -30,10 +30,12 @@ ops! {
 }
 
 impl Constant {
+    /// Builds a constant of the type `index`.
     pub fn index(b: &mut Builder<'_>, value: i64) -> Value {
         Self::int(b, Type::INDEX, value)
     }
 
+    /// Builds a constant of the type `i1`.
     pub fn bool(b: &mut Builder<'_>, value: bool) -> Value {
         Self::emit(b, value.into())
     }

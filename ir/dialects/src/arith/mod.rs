@@ -15,6 +15,7 @@ pub use float::*;
 pub use integer::*;
 use terrace_ir::decl::Dialect;
 
+/// The `arith` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[constant::OPS, integer::OPS, float::OPS, cast::OPS],
     attrs: &[attrs::ATTRS],

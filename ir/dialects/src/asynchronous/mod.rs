@@ -7,6 +7,7 @@ mod tasks;
 pub use tasks::{AddToGroup, Await, AwaitAll, Call, CreateGroup, Execute, Func, Return, Yield};
 use terrace_ir::decl::prelude::*;
 
+/// The `async` dialect.
 pub static DIALECT: Dialect =
     Dialect { ops: &[tasks::OPS, runtime::OPS, coro::OPS], types: &[TYPES, coro::TYPES], ..Dialect::new("async") };
 

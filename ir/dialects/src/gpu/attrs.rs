@@ -36,10 +36,12 @@ attrs! {
 }
 
 keyword_enum! {
+    /// An axis of the grid or of a block.
     pub enum Dimension: I32 { X = 0 => "x", Y = 1 => "y", Z = 2 => "z" }
 }
 
 keyword_enum! {
+    /// How `gpu.shuffle` picks the lane to read from.
     pub enum ShuffleMode: I32 { Xor = 0 => "xor", Down = 1 => "down", Up = 2 => "up", Index = 3 => "idx" }
 }
 
@@ -49,6 +51,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// The axis, or the place in a linear order, that a loop is mapped to.
     pub enum MappingId: I64 {
         X = 0 => "x", Y = 1 => "y", Z = 2 => "z", Linear0 = 3 => "linear_dim_0", Linear1 = 4 => "linear_dim_1",
         Linear2 = 5 => "linear_dim_2", Linear3 = 6 => "linear_dim_3", Linear4 = 7 => "linear_dim_4",
@@ -58,6 +61,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// What runs the iterations of one dimension of a parallel loop.
     pub enum Processor: I64 {
         BlockX = 0 => "block_x", BlockY = 1 => "block_y", BlockZ = 2 => "block_z", ThreadX = 3 => "thread_x",
         ThreadY = 4 => "thread_y", ThreadZ = 5 => "thread_z", Sequential = 6 => "sequential",

@@ -13,6 +13,7 @@ pub use kernels::*;
 pub use launch::*;
 use terrace_ir::decl::prelude::*;
 
+/// The `gpu` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[device::OPS, host::OPS, kernels::OPS, launch::OPS],
     types: &[host::TYPES],

@@ -7,6 +7,7 @@ use terrace_ir::interfaces::Speculation;
 
 use crate::arith::{CmpIPredicate, eval, verify_one_index};
 
+/// The `index` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     attrs: &[ATTRS],

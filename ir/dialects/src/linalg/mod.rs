@@ -27,6 +27,7 @@ pub use pack::{Pack, Tiling, Unpack};
 pub use primitives::{Broadcast, Map, Reduce, Transpose};
 use terrace_ir::decl::Dialect;
 
+/// The `linalg` dialect, on tensors and memrefs.
 pub static DIALECT: Dialect = Dialect {
     ops: &[generic::OPS, named::OPS, primitives::OPS, pack::OPS, composite::OPS],
     attrs: &[attrs::ATTRS],

@@ -14,13 +14,17 @@ pub(super) const ARRAY: TypeConstraint = TypeConstraint::new("a ranked tensor or
 });
 
 /// The parts of a structured op.
+#[non_exhaustive]
 pub struct LoopNest<'c> {
+    /// The op that they are read from.
     pub op: Op,
     /// The inputs, then the inits.
     pub operands: SmallVec<[Value; 4]>,
+    /// How many of the operands are inputs.
     pub input_count: usize,
     /// One for each operand.
     pub maps: SmallVec<[&'c AffineMap; 4]>,
+    /// One for each loop, the outermost first.
     pub iterators: SmallVec<[IteratorKind; 8]>,
 }
 
@@ -37,10 +41,12 @@ impl<'c> LoopNest<'c> {
         })
     }
 
+    /// The operands that it only reads.
     pub fn inputs(&self) -> &[Value] {
         &self.operands[..self.input_count]
     }
 
+    /// The operands that take its results.
     pub fn inits(&self) -> &[Value] {
         &self.operands[self.input_count..]
     }

@@ -80,6 +80,7 @@ impl Tiling {
         self.inner.iter().position(|&inner| inner == dim).map(|place| (place, self.tiles[place]))
     }
 
+    /// The shape that packing gives an array of the shape `plain`: the counts of tiles, then a tile's sizes.
     pub fn packed_shape(&self, plain: &[i64]) -> Dims {
         let count = |&dim: &i64| match (plain[dim as usize], self.tile_of(dim)) {
             (size, None) => size,
@@ -133,6 +134,7 @@ impl Tiling {
 macro_rules! tiling {
     ($($Op:ident: $plain:ident, $packed:ident;)*) => {$(
         impl $Op {
+            /// How the op cuts the plain array into tiles.
             pub fn tiling(self, ctx: &Context, body: &Body) -> Tiling {
                 let tiles = mixed::merge(self.static_inner_tiles(ctx, body), self.inner_tiles(body));
                 let rank = shape_of(ctx, body.type_of(self.$plain(body))).len();

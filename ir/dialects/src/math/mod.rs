@@ -7,6 +7,7 @@ use terrace_ir::decl::prelude::*;
 
 use crate::arith::{Constant, FastMath, FastMathAttr, name_as_declared};
 
+/// The `math` dialect.
 pub static DIALECT: Dialect =
     Dialect { ops: &[OPS], materialize_constant: Some(Constant::materialize), ..Dialect::inlinable("math") };
 

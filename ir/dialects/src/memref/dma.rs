@@ -26,16 +26,23 @@ ops! {
 /// An element of a memref.
 #[derive(Clone, Copy, Debug)]
 pub struct Position<'a> {
+    /// The memref that holds it.
     pub memref: Value,
+    /// One index for each dimension.
     pub indices: &'a [Value],
 }
 
 /// The operands of a [`DmaStart`], which only the ranks of its memrefs tell apart.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct DmaOperands<'a> {
+    /// The first element that is read.
     pub source: Position<'a>,
+    /// The first element that is written.
     pub target: Position<'a>,
+    /// How many elements move.
     pub count: Value,
+    /// The element that a wait names, to tell transfers apart.
     pub tag: Position<'a>,
     /// The distance between the starts of two runs of elements, and the length of a run.
     pub stride: Option<[Value; 2]>,

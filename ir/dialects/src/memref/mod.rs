@@ -28,6 +28,7 @@ use crate::shaped::{
     source_of_same_type, verify_dynamic_sizes, verify_indices, verify_result_type, verify_same_element,
 };
 
+/// The `memref` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[access::OPS, allocation::OPS, casts::OPS, dma::OPS, global::OPS, metadata::OPS, reshape::OPS, subview::OPS],
     materialize_constant: Some(arith::Constant::materialize),

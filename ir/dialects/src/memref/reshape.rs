@@ -68,6 +68,7 @@ impl ExpandShape {
         Some(layout::reshaped(ctx, source, shape, Some(Strided { offset: collapsed.offset, strides })))
     }
 
+    /// As [`Self::emit`], with the result's static and dynamic sizes in one list.
     pub fn emit_with(b: &mut Builder<'_>, ty: Type, source: Value, groups: Groups, sizes: &[Extent]) -> Value {
         let (statics, values) = mixed::split(sizes);
         Self::emit(b, ty, source, &values, groups, &statics)

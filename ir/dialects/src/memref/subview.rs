@@ -51,6 +51,7 @@ impl SubView {
         Some(layout::reshaped(ctx, source, &shape, Some(Strided { offset, strides })))
     }
 
+    /// As [`Self::emit`], with the offsets, sizes and strides as one slice.
     pub fn emit_with(b: &mut Builder<'_>, ty: Type, source: Value, slice: &Slice) -> Value {
         slice.emit::<Self>(b, ty, source)
     }

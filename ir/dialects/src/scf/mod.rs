@@ -10,6 +10,7 @@ use terrace_ir::interfaces::{Loop, RegionFlow, Speculation};
 
 use crate::mixed::{self, Extent};
 
+/// The `scf` dialect.
 pub static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::inlinable("scf") };
 
 ops! {
@@ -191,6 +192,7 @@ pub fn arguments(body: &Body, region: Region) -> &[Value] {
 }
 
 impl For {
+    /// The counter, which is its block's first argument.
     pub fn induction_variable(self, body: &Body) -> Value {
         arguments(body, self.body(body))[0]
     }
@@ -204,8 +206,11 @@ impl For {
 /// One dimension of a grid: from `lower` in steps to below `upper`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Axis {
+    /// The first index.
     pub lower: Extent,
+    /// The bound, which is never reached.
     pub upper: Extent,
+    /// The distance between indices.
     pub step: Extent,
 }
 
@@ -232,6 +237,7 @@ impl Axis {
 }
 
 impl Parallel {
+    /// The bounds and the step of each dimension.
     pub fn axes(self, body: &Body) -> Vec<Axis> {
         let axis = |((&lower, &upper), &step): ((&Value, &Value), &Value)| Axis {
             lower: lower.into(),
@@ -241,12 +247,14 @@ impl Parallel {
         self.lower(body).iter().zip(self.upper(body)).zip(self.steps(body)).map(axis).collect()
     }
 
+    /// Its terminator, which holds the reductions.
     pub fn reduce(self, body: &Body) -> Reduce {
         Reduce(terminator(body, self.body(body)))
     }
 }
 
 impl Forall {
+    /// The bounds and the step of each dimension.
     pub fn axes(self, ctx: &Context, body: &Body) -> Vec<Axis> {
         let lower = mixed::merge(self.static_lower(ctx, body), self.dynamic_lower(body));
         let upper = mixed::merge(self.static_upper(ctx, body), self.dynamic_upper(body));

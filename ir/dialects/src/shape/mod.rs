@@ -20,6 +20,7 @@ use terrace_ir::{DYNAMIC, Dims};
 
 use crate::arith;
 
+/// The `shape` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[constraints::OPS, library::OPS, shapes::OPS, sizes::OPS],
     types: &[TYPES],

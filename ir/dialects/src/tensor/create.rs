@@ -93,6 +93,7 @@ const STATIC_TENSOR: TypeConstraint =
     TypeConstraint::new("a tensor of static shape", |ctx, ty| ty.is_tensor(ctx) && is_static(ctx, ty));
 
 impl Empty {
+    /// Builds a tensor whose type is static where the sizes are.
     pub fn of_sizes(b: &mut Builder<'_>, sizes: &[Extent], element: Type) -> Value {
         let (shape, values) = mixed::split(sizes);
         Self::emit(b, b.ctx.tensor_type(&shape, element), &values)

@@ -17,6 +17,7 @@ use terrace_ir::{DYNAMIC, TensorType};
 
 use crate::arith;
 
+/// The `tensor` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[create::OPS, elements::OPS, metadata::OPS, reshape::OPS, slices::OPS],
     materialize_constant: Some(arith::Constant::materialize),

@@ -51,6 +51,7 @@ const SHAPE: TypeConstraint = TypeConstraint::new("a tensor of signless integers
 });
 
 impl ExpandShape {
+    /// As [`Self::emit`], with the result's static and dynamic sizes in one list.
     pub fn emit_with(b: &mut Builder<'_>, ty: Type, source: Value, groups: Groups, sizes: &[Extent]) -> Value {
         let (statics, values) = mixed::split(sizes);
         Self::emit(b, ty, source, &values, groups, &statics)

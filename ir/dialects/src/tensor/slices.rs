@@ -83,12 +83,14 @@ pub fn dropped_dims(ctx: &Context, body: &Body, op: impl Into<Op>) -> SmallVec<[
 }
 
 impl ExtractSlice {
+    /// As [`Self::emit`], with the offsets, sizes and strides as one slice.
     pub fn emit_with(b: &mut Builder<'_>, ty: Type, source: Value, slice: &Slice) -> Value {
         slice.emit::<Self>(b, ty, source)
     }
 }
 
 impl InsertSlice {
+    /// As [`Self::emit`], with the offsets, sizes and strides as one slice.
     pub fn emit_with(b: &mut Builder<'_>, source: Value, dest: Value, slice: &Slice) -> Value {
         let [offsets, sizes, strides] = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| mixed::split(list));
         Self::emit(b, source, dest, &offsets.1, &sizes.1, &strides.1, &offsets.0, &sizes.0, &strides.0)

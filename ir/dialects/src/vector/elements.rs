@@ -79,6 +79,7 @@ ops! {
 }
 
 impl Extract {
+    /// The index in each leading dimension of the source, constant or not.
     pub fn position(self, ctx: &Context, body: &Body) -> Extents {
         mixed::merge(self.static_position(ctx, body), self.dynamic_position(body))
     }
@@ -91,6 +92,7 @@ impl Extract {
 }
 
 impl Insert {
+    /// The index in each leading dimension of the destination, constant or not.
     pub fn position(self, ctx: &Context, body: &Body) -> Extents {
         mixed::merge(self.static_position(ctx, body), self.dynamic_position(body))
     }

@@ -59,6 +59,7 @@ impl Mask {
         body.prev_op(self.terminator(body))
     }
 
+    /// The `vector.yield` that ends its region.
     pub fn terminator(self, body: &Body) -> Op {
         crate::scf::terminator(body, self.region(body))
     }

@@ -27,6 +27,7 @@ pub use transfer::*;
 
 use crate::arith;
 
+/// The `vector` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[
         compute::OPS,
@@ -71,6 +72,7 @@ pub fn axes(ctx: &Context, ty: Type) -> Axes {
     ty.as_vector(ctx).map(pairs).unwrap_or_default()
 }
 
+/// The [`axes`] of a value's type.
 pub fn axes_of(ctx: &Context, body: &Body, value: Value) -> Axes {
     axes(ctx, body.type_of(value))
 }

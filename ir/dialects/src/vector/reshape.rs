@@ -137,6 +137,7 @@ impl ExtractStridedSlice {
 }
 
 impl InsertStridedSlice {
+    /// Builds `dest` with `part` put in at these offsets, with strides of 1.
     pub fn at(b: &mut Builder<'_>, part: Value, dest: Value, offsets: &[i64]) -> Value {
         let strides = Dims::from_elem(1, vector_of(b.ctx, b, part).shape.len());
         Self::emit(b, part, dest, offsets.into(), strides)

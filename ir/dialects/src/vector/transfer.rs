@@ -47,7 +47,9 @@ pub struct Walk {
 /// Which elements a read or a write moves: all that the two have in common.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Transfer {
+    /// The memref or tensor.
     pub base: Value,
+    /// Where in it the transfer starts.
     pub indices: SmallVec<[Value; 4]>,
     /// Its dimensions are in the order of the base's, and it has none for a repeated element.
     pub mask: Option<Value>,
@@ -79,6 +81,7 @@ impl Transfer {
         first.is_some_and(|first| self.walks.iter().zip(first..).all(|(walk, dim)| walk.along == Some(dim)))
     }
 
+    /// Whether every dimension is promised to stay inside the base.
     pub fn is_in_bounds(&self) -> bool {
         self.walks.iter().all(|walk| walk.in_bounds)
     }
@@ -101,6 +104,7 @@ impl Transfer {
         dims
     }
 
+    /// The type that a mask of this transfer must have.
     pub fn mask_type(&self, ctx: &Context) -> Type {
         let axes = axes(ctx, self.ty);
         let kept: Axes = self.mask_dims().into_iter().map(|dim| axes[dim]).collect();
@@ -124,6 +128,7 @@ impl Transfer {
         (map, self.walks.iter().map(|walk| walk.in_bounds.into()).collect())
     }
 
+    /// Builds the read, which gives `padding` for what is masked or out of bounds.
     pub fn read(&self, b: &mut Builder<'_>, padding: Value) -> Value {
         let (map, in_bounds) = self.attributes();
         TransferRead::emit(b, self.ty, self.base, &self.indices, padding, self.mask, &map, &in_bounds)

@@ -13,5 +13,6 @@ pub use structure::{BufferAlloc, BufferDealloc, BufferSize, Dim, Load, Range, Sl
 use terrace_ir::decl::Dialect;
 pub use types::{BufferType, RangeType, ViewType, is_view_related};
 
+/// The part of `linalg` that works on the views of 2019.
 pub static DIALECT: Dialect =
     Dialect { ops: &[structure::OPS, compute::OPS], types: &[types::TYPES], ..Dialect::new("linalg") };

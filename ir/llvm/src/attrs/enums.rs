@@ -51,6 +51,7 @@ flag_set! {
 }
 
 keyword_enum! {
+    /// How `llvm.icmp` compares. `s` is signed, and `u` unsigned.
     pub enum IntPredicate: I64 {
         Eq = 0 => "eq", Ne = 1 => "ne", Slt = 2 => "slt", Sle = 3 => "sle", Sgt = 4 => "sgt", Sge = 5 => "sge",
         Ult = 6 => "ult", Ule = 7 => "ule", Ugt = 8 => "ugt", Uge = 9 => "uge",
@@ -67,6 +68,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// How an atomic access is ordered against those of other threads.
     pub enum AtomicOrdering: I64 {
         NotAtomic = 0 => "not_atomic", Unordered = 1 => "unordered", Monotonic = 2 => "monotonic",
         Acquire = 4 => "acquire", Release = 5 => "release", AcqRel = 6 => "acq_rel", SeqCst = 7 => "seq_cst",
@@ -85,6 +87,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// Whether other objects see a symbol, and what the linker does with several of one name.
     pub enum Linkage: I64 {
         External = 0 => "external", AvailableExternally = 1 => "available_externally", Linkonce = 2 => "linkonce",
         LinkonceOdr = 3 => "linkonce_odr", Weak = 4 => "weak", WeakOdr = 5 => "weak_odr", Appending = 6 => "appending",
@@ -100,6 +103,7 @@ impl Linkage {
 }
 
 keyword_enum! {
+    /// Whether a symbol is seen, and can be replaced, from outside its shared library.
     pub enum Visibility: I64 { Default = 0 => "default", Hidden = 1 => "hidden", Protected = 2 => "protected" }
 }
 
@@ -132,6 +136,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// Whether a call may, must or must not reuse its caller's frame.
     pub enum TailCall: I64 {
         None = 0 => "none",
         Tail = 1 => "tail",
@@ -149,10 +154,12 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// The syntax of inline x86 assembly.
     pub enum AsmDialect: I64 { Att = 0 => "att", Intel = 1 => "intel" }
 }
 
 keyword_enum! {
+    /// Which functions keep a frame pointer.
     pub enum FramePointer: I64 {
         None = 0 => "none", NonLeaf = 1 => "non-leaf", All = 2 => "all", Reserved = 3 => "reserved",
         NonLeafNoReserve = 4 => "non-leaf-no-reserve",
@@ -160,6 +167,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// Where a function can be unwound: nowhere, at its calls, or at any instruction.
     pub enum UnwindTable: I64 { None = 0 => "none", Sync = 1 => "sync", Async = 2 => "async" }
 }
 
@@ -169,6 +177,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// How a constrained float operation rounds.
     pub enum RoundingMode: I64 {
         TowardZero = 0 => "towardzero", ToNearest = 1 => "tonearest", Upward = 2 => "upward",
         Downward = 3 => "downward", ToNearestAway = 4 => "tonearestaway", Dynamic = 7 => "dynamic",
@@ -189,6 +198,7 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// How the counts in a module's profile summary were gathered.
     pub enum ProfileFormat: I64 {
         Sample = 0 => "SampleProfile",
         Instr = 1 => "InstrProf",

@@ -7,6 +7,7 @@ use terrace_ir::decl::prelude::*;
 
 use crate::attrs::kinds::Unsigned;
 
+/// The `dlti` dialect.
 pub static DIALECT: Dialect =
     Dialect { attrs: &[ATTRS], verify_attr: Some(verify::verify_attr), ..Dialect::new("dlti") };
 

@@ -19,6 +19,7 @@ pub use vector::*;
 /// A type that is part of an intrinsic's name in LLVM IR.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Overload {
+    /// The type of the result.
     Result,
     /// A field of the struct that it returns.
     ResultField(u8),
@@ -29,6 +30,7 @@ pub enum Overload {
 /// How an op is a call of one of LLVM's intrinsics.
 #[derive(Clone, Copy, Debug)]
 pub struct Intrinsic {
+    /// The types that follow its name, in order.
     pub overloads: &'static [Overload],
     /// The attributes that are arguments too.
     pub immediates: &'static [&'static str],

@@ -31,8 +31,11 @@ impl Alignment {
 
 /// What the pointers of one address space are like.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub struct PointerLayout {
+    /// The size of one.
     pub bits: u32,
+    /// How one is aligned in memory.
     pub alignment: Alignment,
     /// The width of the offsets that are added to them.
     pub index_bits: u32,
@@ -105,6 +108,7 @@ impl DataLayout {
         self.index_width
     }
 
+    /// Whether the most significant byte of a number comes first.
     pub fn is_big_endian(&self) -> bool {
         self.big_endian
     }
@@ -153,10 +157,12 @@ impl DataLayout {
         align_up(self.store_size(ctx, ty), self.abi_alignment(ctx, ty))
     }
 
+    /// The alignment that the type must have, in bytes.
     pub fn abi_alignment(&self, ctx: &Context, ty: Type) -> u64 {
         self.alignment(ctx, ty).abi
     }
 
+    /// The alignment that the type gets where there is a choice, in bytes.
     pub fn preferred_alignment(&self, ctx: &Context, ty: Type) -> u64 {
         self.alignment(ctx, ty).preferred
     }

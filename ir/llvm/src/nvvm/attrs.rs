@@ -49,10 +49,12 @@ attrs! {
 }
 
 keyword_enum! {
+    /// Whether a matrix is stored by rows or by columns.
     pub enum Layout: I32 { Row = 0 => "row", Column = 1 => "col" }
 }
 
 keyword_enum! {
+    /// The type of a matrix's elements on the tensor cores.
     pub enum Element: I32 {
         F16 = 0 => "f16", F32 = 1 => "f32", Tf32 = 2 => "tf32", U8 = 3 => "u8", S8 = 4 => "s8", S32 = 5 => "s32",
         B1 = 6 => "b1", U4 = 7 => "u4", S4 = 8 => "s4", Bf16 = 9 => "bf16", F64 = 10 => "f64",
@@ -60,38 +62,46 @@ keyword_enum! {
 }
 
 keyword_enum! {
+    /// Which matrix of `a * b + c` a fragment belongs to.
     pub enum Fragment: I32 { A = 0 => "a", B = 1 => "b", C = 2 => "c" }
 }
 
 keyword_enum! {
+    /// What takes the place of the product for matrices of single bits.
     pub enum BitOp: I32 { None = 0 => "none", Xor = 1 => "xor_popc", And = 2 => "and_popc" }
 }
 
 keyword_enum! {
+    /// What an integer matrix product does with a sum that does not fit.
     pub enum IntOverflow: I32 { Wrapped = 0 => "wrapped", Saturated = 1 => "satfinite" }
 }
 
 keyword_enum! {
+    /// The size and packing of the elements of a tile that a warp loads or stores.
     pub enum TileElement: I32 {
         B16 = 0 => "b16", B8 = 1 => "b8", PaddedB6 = 2 => "b8x16.b6x16_p32", PaddedB4 = 3 => "b8x16.b4x16_p64",
     }
 }
 
 keyword_enum! {
+    /// How a shuffle picks the lane to read from.
     pub enum ShuffleKind: I32 { Butterfly = 0 => "bfly", Up = 1 => "up", Down = 2 => "down", Index = 3 => "idx" }
 }
 
 keyword_enum! {
+    /// How a vote combines the lanes' predicates.
     pub enum VoteKind: I32 { Any = 0 => "any", All = 1 => "all", Ballot = 2 => "ballot", Uniform = 3 => "uni" }
 }
 
 keyword_enum! {
+    /// How a load uses the caches.
     pub enum Cache: I32 {
         All = 0 => "ca", Global = 1 => "cg", Streaming = 2 => "cs", LastUse = 3 => "lu", Volatile = 4 => "cv",
     }
 }
 
 keyword_enum! {
+    /// How a barrier combines the predicates of the threads that reach it.
     pub enum Reduction: I32 { Count = 0 => "popc", And = 1 => "and", Or = 2 => "or" }
 }
 

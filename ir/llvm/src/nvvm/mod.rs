@@ -17,6 +17,7 @@ pub use threads::*;
 
 use crate::{Func, PointerType, StructType};
 
+/// The `nvvm` dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[threads::OPS, matrix::OPS, mma::OPS],
     attrs: &[attrs::ATTRS],

@@ -158,7 +158,9 @@ impl Mma {
 /// One lane's share of a matrix.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Registers {
+    /// How many registers it takes.
     pub count: usize,
+    /// What they hold.
     pub element: Element,
 }
 
@@ -185,6 +187,7 @@ impl Registers {
         }
     }
 
+    /// The type of each register.
     pub fn types(self, ctx: &Context) -> Vec<Type> {
         vec![self.ty(ctx); self.count]
     }

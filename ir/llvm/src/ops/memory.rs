@@ -111,7 +111,9 @@ impl Alloca {
 /// An index of [`Gep`]. One into a struct must be a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum GepIndex {
+    /// A number that the op holds in an attribute.
     Constant(i32),
+    /// An operand.
     Value(Value),
 }
 
@@ -136,6 +138,7 @@ impl Gep {
         self.elem_type(ctx, body).or_else(|| pointee(ctx, body.type_of(self.base(body)))).unwrap_or(Type::NONE)
     }
 
+    /// Its indices in order, constant or not.
     pub fn indices<'a>(self, ctx: &'a Context, body: &'a Body) -> impl Iterator<Item = GepIndex> + 'a {
         let mut dynamic = self.dynamic_indices(body).iter().copied();
         self.raw_constant_indices(ctx, body).iter().filter_map(move |&index| match index {

@@ -6,6 +6,7 @@ use terrace_ir::decl::{ParamDef, Parametric};
 
 use super::*;
 
+/// Whether LLVM has this float type.
 pub fn is_compatible_float(ctx: &Context, ty: Type) -> bool {
     use FloatKind::{BF16, F16, F32, F64, F80, F128};
     matches!(ty.float_kind(ctx), Some(BF16 | F16 | F32 | F64 | F80 | F128)) || is_any(ctx, ty, &[PpcFp128Type::def()])

@@ -80,6 +80,7 @@ pub fn is_pointer(ctx: &Context, ty: Type) -> bool {
     PointerType::cast(ctx, ty).is_some()
 }
 
+/// Whether it is `!llvm.void`.
 #[inline]
 pub fn is_void(ctx: &Context, ty: Type) -> bool {
     VoidType::cast(ctx, ty).is_some()
@@ -114,6 +115,7 @@ impl TargetType {
 }
 
 impl StructType {
+    /// The unnamed struct of these fields, with padding between them.
     pub fn literal(ctx: &Context, fields: &[Type]) -> Type {
         Self::get(ctx, None, Some(fields), false)
     }
@@ -149,6 +151,7 @@ impl StructType {
         self.as_literal(ctx).is_some_and(|literal| literal.literal_packed(ctx))
     }
 
+    /// Whether it has a name, and no fields have been given to it.
     pub fn is_opaque(self, ctx: &Context) -> bool {
         self.as_literal(ctx).is_none()
     }

@@ -24,6 +24,7 @@ pub(crate) const ERASE_UNREACHABLE: PassDef = PassDef {
 /// How much the greedy driver simplifies regions.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum RegionSimplification {
+    /// Leaves blocks and their arguments as they are.
     Disabled,
     /// Erases what is unreachable or dead.
     Normal,
