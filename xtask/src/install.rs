@@ -32,7 +32,7 @@ pub fn check() -> Result<()> {
     run(Command::new("git").args(["clone", "--quiet"]).arg(root()).arg(&repository))?;
     let url = format!("file://{}", repository.display());
     let packages = unpack_packages(&repository, &unpacked)?;
-    let builder = |subcommand| quick_cargo(subcommand, folder.path(), &packages);
+    let builder = |subcommand| quick_cargo(subcommand, folder.path());
 
     // Cargo takes a git checkout for unchanged, and would reuse the crates of an earlier commit.
     remove_named(&target_dir().join("install/debug/.fingerprint"), "terrace")?;
@@ -62,20 +62,11 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-/// Packages the workspace, and returns each crate's name and the folder that its archive is unpacked in.
+/// Packages the crates that are published, and returns each crate's name and the folder that its archive is unpacked in.
 fn unpack_packages(repository: &Path, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let (mut package, target) = (cargo(), repository.join("target"));
-    package.current_dir(repository).args([
-        "package",
-        "--workspace",
-        "--no-verify",
-        "--exclude",
-        "xtask",
-        "--exclude",
-        "terrace-tutorial",
-    ]);
-    package.args(["--exclude", "terrace-wasm-runtime"]);
-    run(package.arg("--target-dir").arg(&target))?;
+    package.current_dir(repository).args(["package", "--quiet", "--no-verify", "--target-dir"]).arg(&target);
+    run(package.args(published_crates(repository)?.iter().flat_map(|name| ["--package", name])))?;
     let mut packages = Vec::new();
     for entry in target.join("package").read_dir()? {
         let archive = entry?.path();
@@ -88,12 +79,19 @@ fn unpack_packages(repository: &Path, folder: &Path) -> Result<Vec<(String, Path
     Ok(packages)
 }
 
-/// A cargo whose three builds share their dependencies, and leave Terrace's own crates unoptimised.
-fn quick_cargo(subcommand: &str, folder: &Path, packages: &[(String, PathBuf)]) -> Command {
+/// The names of the workspace's crates that do not say `publish = false`.
+fn published_crates(repository: &Path) -> Result<Vec<String>> {
+    let metadata = output_of(cargo().current_dir(repository).args(["metadata", "--no-deps", "--format-version=1"]));
+    let metadata: serde_json::Value = serde_json::from_str(&metadata.context("cargo cannot read the workspace")?)?;
+    let published = metadata["packages"].as_array().into_iter().flatten().filter(|one| one["publish"].is_null());
+    Ok(published.filter_map(|one| one["name"].as_str().map(String::from)).collect())
+}
+
+/// A cargo whose three builds share their dependencies, and optimise nothing.
+fn quick_cargo(subcommand: &str, folder: &Path) -> Command {
     let mut command = cargo();
     command.current_dir(folder).arg(subcommand).arg("--target-dir").arg(target_dir().join("install"));
-    let own = packages.iter().map(|(name, _)| format!("package.{name}.opt-level=0"));
-    for setting in own.chain(["debug=false", "package.'*'.opt-level=1"].map(String::from)) {
+    for setting in ["debug=false", "incremental=false", "package.'*'.opt-level=0"] {
         command.args(["--config", &format!("profile.dev.{setting}")]);
     }
     command
