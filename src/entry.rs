@@ -2,7 +2,7 @@
 
 use terrace_dialect_llvm::{self as llvm, Func};
 use terrace_ir::interfaces::Function;
-use terrace_ir::{Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail, function};
+use terrace_ir::{Attr, Body, Context, Diagnostic, Loc, Op, Result, Symbols, Type, bail, function};
 
 /// What the entry point returns, as `-entry-point-result` names it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -60,6 +60,14 @@ pub(crate) fn lower_program(
     let loc = module.loc(find(ctx, module, &options.entry)?);
     crate::lower(ctx, registry, module, options.settings)?;
     Ok((loc, signature(ctx, module, find(ctx, module, &options.entry)?, options.entry_result)?))
+}
+
+/// On a tensor argument: whether the function may reuse its buffer.
+pub(crate) const WRITABLE: &str = "bufferization.writable";
+
+pub(crate) fn is_writable(ctx: &Context, body: &Body, function: Op, argument: usize) -> bool {
+    let attrs = function::dictionary_at(ctx, body, function, "arg_attrs", argument);
+    attrs.and_then(|attrs| attrs.entry(ctx, WRITABLE)) == Some(Attr::TRUE)
 }
 
 /// The defined function of this name, in any dialect.

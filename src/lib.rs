@@ -60,6 +60,8 @@ mod kernels;
 pub mod older;
 #[cfg(feature = "jit")]
 mod program;
+#[cfg(any(feature = "jit", feature = "hosted-cli"))]
+mod values;
 #[cfg(feature = "wasm")]
 pub mod wasm;
 

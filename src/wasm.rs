@@ -24,10 +24,12 @@ use crate::{EntryResult, entry};
 pub struct Options {
     /// How it is lowered and optimised.
     pub settings: terrace_passes::Settings,
-    /// The one function to export, which must be able to run as a program. None exports every public function.
+    /// The one function to export, which must be able to run as a program. None exports public functions.
     pub entry: Option<String>,
     /// What an entry point returns. None infers it from the function's type.
     pub entry_result: Option<EntryResult>,
+    /// Without an entry point: which of the public functions to export. None means all.
+    pub exports: Option<Vec<String>>,
 }
 
 /// Lowers whatever is left to lower in a verified module, and returns a WebAssembly module's bytes.
@@ -50,12 +52,15 @@ fn lower(
     options: &Options,
 ) -> Result<(cranelift::Options, Json)> {
     let entry = options.entry.as_deref().map(|name| entry::find(ctx, module, name)).transpose()?;
-    let is_exported = |op| entry.map_or_else(|| export_of(ctx, module, op).is_some(), |entry| entry == op);
+    let is_exported = |op, name: &String| match entry {
+        Some(entry) => entry == op,
+        None => export_of(ctx, module, op).is_some() && options.exports.as_ref().is_none_or(|all| all.contains(name)),
+    };
     let (mut exports, mut externals) = (Vec::new(), Vec::new());
     for op in crate::top_level(module) {
         match describe_function(ctx, module, op) {
             Some((_, description)) if is_declaration(module, op) => externals.push(description),
-            Some(function) if is_exported(op) => exports.push(function),
+            Some(function) if is_exported(op, &function.0) => exports.push(function),
             _ => {}
         }
     }
@@ -80,8 +85,11 @@ fn lower(
 fn describe_function(ctx: &Context, module: &Body, op: Op) -> Option<(String, Json)> {
     let (inputs, results) = (module.def(op).interface::<Function>()?.signature)(ctx, module, op);
     let name = symbol_name(ctx, module, op)?.as_str(ctx);
-    let [inputs, mut results] =
+    let [mut inputs, mut results] =
         [inputs, results].map(|all| Vec::from_iter(all.iter().map(|&ty| describe_type(ctx, ty))));
+    for (_, input) in inputs.iter_mut().enumerate().filter(|&(index, _)| entry::is_writable(ctx, module, op, index)) {
+        input["writable"] = true.into();
+    }
     results.iter_mut().filter(|result| result["kind"] != "value").for_each(|result| result["owner"] = "caller".into());
     let location =
         module.loc(op).position(ctx).map(|at| json!({ "file": at.file, "line": at.line, "column": at.column }));

@@ -156,7 +156,7 @@ pub fn build(ctx: &Context, registry: &Registry, module: Body, options: &Options
         Emit::Wasm => {
             let RunOptions { settings, entry_result, ref entry, .. } = options.program;
             let entry = options.only_entry.then(|| entry.clone());
-            wasm::build(ctx, registry, module, &wasm::Options { settings, entry, entry_result })
+            wasm::build(ctx, registry, module, &wasm::Options { settings, entry, entry_result, exports: None })
         }
     }
 }

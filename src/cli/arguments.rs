@@ -96,10 +96,10 @@ pub fn parse(registry: &Registry, words: Vec<OsString>) -> Outcome<(Cli, Vec<Pas
     }
 }
 
-/// Explains the commands and flags that WebAssembly lacks.
+/// Explains the commands that WebAssembly lacks.
 fn native_only(error: &clap::Error) -> Option<Failure> {
-    let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg))?.to_string();
-    let is_native = matches!(&word[..], "build" | "completions" | "--input" | "--inout" | "--output");
+    let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
+    let is_native = matches!(&word[..], "build" | "completions");
     (cfg!(target_family = "wasm") && is_native).then(|| Failure::needs_native(&word))
 }
 

@@ -59,8 +59,9 @@ impl Compile {
         Ok(module)
     }
 
+    /// Gives the module after the user's passes.
     #[cfg(target_family = "wasm")]
-    pub fn build_wasm(&self, ctx: &mut Context, registry: &Registry, entry: &str) -> Outcome<Vec<u8>> {
+    pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, crate::wasm::Options)> {
         if self.backend == Backend::Llvm {
             return Err(Failure::needs_native("--backend llvm"));
         }
@@ -73,11 +74,11 @@ impl Compile {
         }
         let options = crate::wasm::Options {
             settings: self.settings.get(),
-            entry: Some(entry.into()),
+            entry: Some(self.entry.clone().unwrap_or_else(|| "main".into())),
             entry_result: self.entry_point_result,
+            exports: None,
         };
-        let module = self.module(ctx, registry)?;
-        Ok(crate::wasm::build(ctx, registry, module, &options)?)
+        Ok((self.module(ctx, registry)?, options))
     }
 
     /// Gives the module after the user's passes, and loads the libraries.

@@ -1,7 +1,6 @@
 //! The command line. Exit status: 0 on success, 1 after a diagnostic or a fault in the program, 2 on wrong usage.
 
 mod arguments;
-#[cfg(not(target_family = "wasm"))]
 mod arrays;
 #[cfg(feature = "build")]
 mod build;
@@ -29,7 +28,7 @@ use crate::ir::{Context, Diagnostic};
 use crate::passes::{PipelineError, Registry};
 
 #[cfg(target_family = "wasm")]
-pub use self::system::{Fault, Host};
+pub use self::system::{Elements, Fault, Host};
 
 /// MLIR's path from structured IR to running code. Flags are MLIR's, with one dash or two.
 #[derive(Parser)]

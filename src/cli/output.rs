@@ -37,7 +37,6 @@ impl fmt::Write for TextSink<'_> {
 }
 
 /// Replaces several files, and none of them unless all can be written.
-#[cfg(not(target_family = "wasm"))]
 pub fn write_together(files: &[(&std::path::Path, Vec<u8>)]) -> Outcome {
     let mut drafts = Vec::new();
     for (path, bytes) in files {
@@ -84,7 +83,6 @@ impl Output {
         draft.persist().map_err(|error| self.failure(error))
     }
 
-    #[cfg(not(target_family = "wasm"))]
     fn fill(&self, stream: &mut dyn Write, bytes: &[u8]) -> Outcome {
         stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| self.failure(error))
     }

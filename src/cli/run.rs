@@ -14,7 +14,6 @@ pub struct Run {
     #[command(flatten)]
     compile: Compile,
 
-    #[cfg(not(target_family = "wasm"))]
     #[command(flatten)]
     arrays: super::arrays::Arrays,
 
@@ -25,15 +24,20 @@ pub struct Run {
 
 impl Run {
     /// Returns the exit status.
+    pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
+        if self.arrays.is_empty() {
+            self.run_program(ctx, registry)
+        } else {
+            self.arrays.run(ctx, registry, self.compile).map(|()| 0)
+        }
+    }
+
     #[cfg(not(target_family = "wasm"))]
     #[allow(unsafe_code)]
-    pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
+    fn run_program(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
         use std::io::Write;
 
         let (module, mut options) = self.compile.load(ctx, registry)?;
-        if !self.arrays.is_empty() {
-            return self.arrays.run(ctx, registry, module, options).map(|()| 0);
-        }
         options.arguments.extend(self.arguments);
         let program = crate::Program::compile(ctx, registry, module, options)?;
         // SAFETY: running the user's program is what this process is for.
@@ -48,15 +52,11 @@ impl Run {
     }
 
     #[cfg(target_family = "wasm")]
-    pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
-        use crate::ir::{Diagnostic, Loc};
-
-        let entry = self.compile.entry.clone().unwrap_or_else(|| "main".into());
-        let module = self.compile.build_wasm(ctx, registry, &entry)?;
+    fn run_program(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
+        let (module, options) = self.compile.load(ctx, registry)?;
+        let module = crate::wasm::build(ctx, registry, module, &options)?;
         let arguments = self.arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        super::system::host().run(&module, &entry, arguments).map_err(|fault| {
-            let loc = fault.location.map(|(file, line, column)| Loc::file_line_column(ctx, &file, line, column));
-            Diagnostic::error(loc.unwrap_or_default(), fault.message).into()
-        })
+        let status = super::system::host().run(&module, &options.entry.unwrap_or_default(), arguments);
+        status.map_err(|fault| fault.diagnose(ctx).into())
     }
 }

@@ -6,67 +6,8 @@ use std::marker::PhantomData;
 use smallvec::SmallVec;
 use terrace_ir::{DYNAMIC, Dims};
 
-use super::port::Form;
-use super::{Element, Port, Scalar, Words};
-
-/// An owned row-major array whose element type is known only when the program runs. With no dimensions it is a scalar.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Array {
-    element: Element,
-    shape: Vec<usize>,
-    /// In words, so that any element is aligned.
-    data: Vec<u64>,
-}
-
-pub(super) fn element_count(shape: &[usize]) -> Option<usize> {
-    shape.iter().try_fold(1usize, |count, &size| count.checked_mul(size).filter(|_| isize::try_from(size).is_ok()))
-}
-
-impl Array {
-    /// An array of zeros. None if it is too large for the memory.
-    pub fn zeros(element: Element, shape: &[usize]) -> Option<Self> {
-        let (words, mut data) = (element_count(shape)?.checked_mul(element.size())?.div_ceil(8), Vec::new());
-        data.try_reserve_exact(words).ok()?;
-        data.resize(words, 0);
-        Some(Self { element, shape: shape.into(), data })
-    }
-
-    /// The type of its elements.
-    pub fn element(&self) -> Element {
-        self.element
-    }
-
-    /// The size of each dimension.
-    pub fn shape(&self) -> &[usize] {
-        &self.shape
-    }
-
-    fn byte_count(&self) -> usize {
-        self.shape.iter().product::<usize>() * self.element.size()
-    }
-
-    /// Its elements, in this machine's byte order.
-    pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.data)[..self.byte_count()]
-    }
-
-    /// As [`Self::bytes`], to change them.
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        let count = self.byte_count();
-        &mut bytemuck::cast_slice_mut(&mut self.data)[..count]
-    }
-
-    /// A copy of its elements, if they are `T`s.
-    pub fn to_vec<T: Scalar>(&self) -> Option<Vec<T>> {
-        (T::ELEMENT == self.element)
-            .then(|| self.bytes().chunks_exact(size_of::<T>()).map(|bytes| T::from_word(word_of(bytes))).collect())
-    }
-}
-
-/// The word that a scalar of up to 8 bytes is passed in.
-fn word_of(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
+use super::{Array, Element, Port, Scalar, Words};
+use crate::values::{Form, describe_array, element_count, word_of};
 
 /// A scalar, or a borrowed array. It is made with `into()` from a [`Scalar`], from a reference to a slice, an array or a
 /// `Vec` of them, from a reference to an [`Array`], or from one of `ndarray`'s views.
@@ -152,9 +93,7 @@ impl Argument<'_> {
                         == Some(self.sizes[0]);
                 let (sizes, given) =
                     if is_whole { (&wanted[..], &row_major(wanted)) } else { (&self.sizes[..], &self.strides) };
-                if sizes.len() != wanted.len()
-                    || sizes.iter().zip(wanted).any(|(&size, &wanted)| wanted != DYNAMIC && size != wanted)
-                {
+                if !port.takes_sizes(sizes.iter().copied()) {
                     return Err(mismatch());
                 }
                 let (offset, mut strides) = layout
@@ -186,13 +125,7 @@ impl Argument<'_> {
 /// What it is, such as "a 2x3 array of f32".
 impl fmt::Display for Argument<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.sizes[..] {
-            [] => write!(f, "a single {}", self.element),
-            [count] => write!(f, "an array of {count} {}", self.element),
-            sizes => {
-                write!(f, "a {} array of {}", Vec::from_iter(sizes.iter().map(i64::to_string)).join("x"), self.element)
-            }
-        }
+        f.write_str(&describe_array(self.element, &self.sizes))
     }
 }
 
@@ -222,13 +155,13 @@ slices!([] [T], [] Vec<T>, [const N: usize] [T; N]);
 
 impl<'a> From<&'a Array> for Argument<'a> {
     fn from(array: &'a Array) -> Self {
-        Self::array(array.element, array.data.as_ptr().cast(), &array.shape, Kind::Shaped, false)
+        Self::array(array.element(), array.data.as_ptr().cast(), array.shape(), Kind::Shaped, false)
     }
 }
 
 impl<'a> From<&'a mut Array> for Argument<'a> {
     fn from(array: &'a mut Array) -> Self {
-        Self::array(array.element, array.data.as_mut_ptr().cast(), &array.shape, Kind::Shaped, true)
+        Self::array(array.element(), array.data.as_mut_ptr().cast(), array.shape(), Kind::Shaped, true)
     }
 }
 

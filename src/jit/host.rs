@@ -8,9 +8,9 @@ use terrace_ir::interfaces::Function;
 use terrace_ir::{Attr, Body, Context, Result, SymbolTable, bail, function};
 
 use super::argument::for_tuples;
-use super::port::{Form, Signature, set_argument_attr};
 use super::results::Raw;
 use super::{Port, Scalar};
+use crate::values::{Form, Signature, set_argument_attr};
 
 /// A parameter of a [`HostFunction`]: a [`Scalar`], or a slice of them for a memref without a layout, of any rank.
 pub trait HostParameter {

@@ -30,9 +30,7 @@
 #![allow(unsafe_code)]
 
 mod argument;
-mod element;
 mod host;
-mod port;
 mod results;
 mod thunks;
 
@@ -44,14 +42,13 @@ use terrace_ir::{Body, Context, Diagnostic, Loc, Result, bail, interfaces, plura
 use terrace_passes::{Registry, Settings};
 use terrace_runtime::{self as runtime, Symbols};
 
-pub use self::argument::{Argument, Arguments, Array};
-pub use self::element::{Element, Scalar};
+pub use self::argument::{Argument, Arguments};
 use self::host::Callback;
 pub use self::host::{HostFunction, HostParameter, HostResult};
-pub use self::port::Port;
-use self::port::Signature;
 pub use self::results::{FromResult, Results};
 use crate::code::Code;
+use crate::values::Signature;
+pub use crate::values::{Array, Element, Port, Scalar};
 use crate::{Backend, entry};
 
 type Words = smallvec::SmallVec<[u64; 32]>;

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::argument::for_tuples;
-use super::port::Form;
 use super::{Array, Element, Port, Scalar};
+use crate::values::Form;
 
 /// The allocated pointer in the descriptor of a global.
 const NOT_ALLOCATED: u64 = 0xdead_beef;

@@ -7,7 +7,7 @@ use terrace_ir::{Body, Builder, Context, Diagnostic, Result, SymbolTable, Type, 
 
 use super::Port;
 use super::host::{Callback, Declared};
-use super::port::Signature;
+use crate::values::Signature;
 
 /// The name of the function through which Rust calls this one.
 pub(super) fn name_for(function: &str) -> String {

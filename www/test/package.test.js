@@ -1,6 +1,7 @@
 // The package as users get it: its tarball, installed in an empty folder.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -158,9 +159,46 @@ test("the command replaces a file only on success, and names what it lacks", () 
   assert.equal(bin(["opt", "-o", "out.mlir"], "?").status, 1);
   assert.equal(readFileSync(`${cwd}/out.mlir`, "utf8"), `${terrace.opt(SUM)}\n`);
   assert.equal(bin(["opt", "none.mlir"]).stderr, "error: cannot read 'none.mlir': no such file or directory\n");
-  for (const words of [["run", "--backend=llvm"], ["run", "-shared-libs=libm.so"], ["run", "--input=1"], ["build"]]) {
+  for (const words of [["run", "--backend=llvm"], ["run", "-shared-libs=libm.so"], ["build"]]) {
     const { status, stderr } = bin([...words, "sum.mlir"]);
     assert.deepEqual([status, /needs the native/.test(stderr)], [2, true], stderr);
+  }
+});
+
+test("the command passes numbers and arrays as the native one does", () => {
+  const program = `func.func private @f(%by: f32, %cells: memref<2x3xf32, strided<[1, 2]>>, %counts: tensor<?xi16>, %flag: i1, %big: i64)
+      -> (tensor<?xi16>, f32, i1, i64) {
+    %corner = affine.load %cells[0, 1] : memref<2x3xf32, strided<[1, 2]>>
+    %scaled = arith.divf %corner, %by : f32
+    affine.store %scaled, %cells[1, 0] : memref<2x3xf32, strided<[1, 2]>>
+    %ones = arith.divui %counts, %counts : tensor<?xi16>
+    %sums = arith.addi %ones, %counts : tensor<?xi16>
+    return %sums, %scaled, %flag, %big : tensor<?xi16>, f32, i1, i64
+  }`;
+  const npy = (element, shape, { buffer }) => {
+    const header = `{'descr': '${element}', 'fortran_order': False, 'shape': (${shape}), }`.padEnd(117);
+    return Buffer.concat([Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1"), Buffer.from(buffer)]);
+  };
+  const cells = (...numbers) => npy("<f4", "2, 3", Float32Array.from(numbers));
+  save("counts.npy", npy("<u2", "2,", Uint16Array.of(5, 256)));
+  save("zero.npy", npy("<i2", "1,", Int16Array.of(0)));
+  const outcome = (tool, flags) => {
+    save("cells.npy", cells(1, 2, 3, 4, 5, 6));
+    save("sums.npy", "old");
+    return { ...tool(["run", ...flags.split(" ")], program), files: ["cells", "sums"].map((name) => readFileSync(`${cwd}/${name}.npy`)) };
+  };
+  const fine = "-e f --input -8 --inout cells.npy --input counts.npy --input true --input -9007199254740993 --output sums.npy";
+  assert.deepEqual(outcome(bin, fine), {
+    status: 0,
+    stdout: "-2.500000e-01\n1\n-9007199254740993\n",
+    stderr: "",
+    files: [cells(1, 2, 3, -0.25, 5, 6), npy("<i2", "2,", Int16Array.of(6, 257))],
+  });
+  for (const [old, changed] of [["-8", "-0"], ["cells", "counts"], ["counts", "zero"], ["sums.npy", "sums.npy --output nowhere/x.npy"]]) {
+    const [ours, theirs] = [bin, native].map((tool) => outcome(tool, fine.replace(old, changed)));
+    // Node and Rust word the system's errors differently.
+    for (const one of [ours, theirs]) one.stderr = one.stderr.replace(/(cannot write .*?):.*/, "$1");
+    assert.deepEqual(ours, theirs);
   }
 });
 

@@ -1,5 +1,7 @@
 //! `terrace run` with `--input`, `--inout` and `--output`: an entry point that takes and returns numbers and arrays.
 
+#[cfg_attr(target_family = "wasm", path = "call_hosted.rs")]
+mod call;
 mod npy;
 
 use std::io::Write;
@@ -8,11 +10,11 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 use self::npy::Storage;
-use super::{Failure, Outcome, output};
-use crate::ir::{Body, Context, Diagnostic, plural};
-use crate::jit::{self, Argument, Array, Element, Function, Port};
+use super::compile::Compile;
+use super::{Failure, Outcome, output, system};
+use crate::ir::{Context, Diagnostic, plural};
 use crate::passes::Registry;
-use crate::{Returned, RunOptions};
+use crate::values::{Array, Element, Port, Signature, describe_array, word_of};
 
 /// One `--input` or `--inout`.
 struct Given {
@@ -86,7 +88,7 @@ fn parse_number(text: &str, port: &Port) -> Option<u64> {
 }
 
 impl Given {
-    /// The array, with its dimensions reversed if the port is column-major, and how its file stores it.
+    /// The array in row-major order, and how its file stores it.
     fn read(&self, port: &Port) -> Result<(Array, Storage), String> {
         let text = self.text.to_string_lossy();
         if !self.is_written_back && (text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok()) {
@@ -99,22 +101,25 @@ impl Given {
         if self.is_written_back && !port.is_array() {
             return Err(format!("is given '--inout {text}'; only a memref or a tensor can be written back"));
         }
-        let read = std::fs::read(&self.text).map_err(|error| error.to_string()).and_then(|file| npy::read(&file));
+        let read = system::read(Some(&self.text)).map_err(|error| error.to_string()).and_then(|file| npy::read(&file));
         let (array, storage) = read.map_err(|problem| format!("'{text}' cannot be read: {problem}"))?;
-        Ok((if port.is_column_major() { npy::transposed(&array)? } else { array }, storage))
+        if !port.takes(array.element()) || !port.takes_sizes(array.shape().iter().map(|&size| size as i64)) {
+            return Err(format!("is given {}", describe_array(array.element(), array.shape())));
+        }
+        Ok((array, storage))
     }
 }
 
 /// How `terrace run` prints a scalar result.
-fn printed(result: &Array) -> Option<String> {
-    let word = result.bytes().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+fn printed(result: &Array) -> String {
+    let word = word_of(result.bytes());
     match result.element() {
-        Element::Int(bits) => Some(((word as i64) << (64 - bits) >> (64 - bits)).to_string()),
-        Element::Float(16) => Returned::F64(half::f16::from_bits(word as u16).into()).text(),
-        Element::Float(32) => Returned::F32(f32::from_bits(word as u32)).text(),
-        Element::Float(_) => Returned::F64(f64::from_bits(word)).text(),
-        Element::BFloat => Returned::F64(half::bf16::from_bits(word as u16).into()).text(),
-        _ => Some(word.to_string()),
+        Element::Int(bits) => ((word as i64) << (64 - bits) >> (64 - bits)).to_string(),
+        Element::Float(16) => call::float_text(half::f16::from_bits(word as u16).into()),
+        Element::Float(32) => call::float_text(f32::from_bits(word as u32).into()),
+        Element::Float(_) => call::float_text(f64::from_bits(word)),
+        Element::BFloat => call::float_text(half::bf16::from_bits(word as u16).into()),
+        _ => word.to_string(),
     }
 }
 
@@ -124,49 +129,38 @@ impl Arrays {
     }
 
     /// No file is changed unless the call succeeds and every file can be written.
-    #[allow(unsafe_code)]
-    pub fn run(&self, ctx: &Context, registry: &Registry, module: Body, run: RunOptions) -> Outcome {
-        let mut options = jit::Options::default();
-        (options.backend, options.settings, options.symbols) = (run.backend, run.settings, run.symbols);
-        options.exports = Some(vec![run.entry.clone()]);
-        // The program may leave threads or exit handlers that still need its code.
-        let module = std::mem::ManuallyDrop::new(jit::Module::compile(ctx, registry, module, options)?);
-        let (name, function) = (&run.entry, module.function(&run.entry)?);
-        self.check_counts(name, function)?;
+    pub fn run(&self, ctx: &mut Context, registry: &Registry, compile: Compile) -> Outcome {
+        let name = compile.entry.clone().unwrap_or_else(|| "main".into());
+        let (mut module, options) = compile.load(ctx, registry)?;
+        let entry = crate::entry::find(ctx, &module, &name)?;
+        let signature = Signature::export(ctx, &mut module, entry)?;
+        self.check_counts(&name, &signature)?;
 
-        let mut arrays = Vec::new();
-        for (number, (given, port)) in (1..).zip(self.arguments.iter().zip(function.parameters())) {
-            let error = |problem| {
-                Diagnostic::error(function.loc(), format!("argument {number} of '@{name}' is '{port}', but {problem}"))
-            };
-            arrays.push(given.read(port).map_err(error)?);
-        }
-        let arguments = arrays.iter_mut().zip(function.parameters()).map(|((array, _), port)| {
-            if port.is_column_major() { Argument::from(array).transposed() } else { array.into() }
+        let read = (1..).zip(self.arguments.iter().zip(&signature.parameters)).map(|(number, (given, port))| {
+            let message = |problem| format!("argument {number} of '@{name}' is '{port}', but {problem}");
+            given.read(port).map_err(|problem| Diagnostic::error(port.loc, message(problem)))
         });
-        // SAFETY: running the user's program is what this process is for.
-        let results: Vec<Array> = unsafe { function.call(Vec::from_iter(arguments)) }?;
+        let (mut arrays, storages): (Vec<Array>, Vec<Storage>) = read.collect::<Result<_, _>>()?;
+        let results = call::call(ctx, registry, (module, options), (&name, &signature), &mut arrays)?;
 
         let mut files: Vec<(&Path, Vec<u8>)> = Vec::new();
-        for ((given, port), (array, storage)) in self.arguments.iter().zip(function.parameters()).zip(arrays) {
+        for ((given, array), storage) in self.arguments.iter().zip(&arrays).zip(storages) {
             if given.is_written_back {
-                let array = if port.is_column_major() { npy::transposed(&array) } else { Ok(array) };
-                files.push((&given.text, array.and_then(|array| npy::write(&array, storage)).map_err(Failure::Error)?));
+                files.push((&given.text, npy::write(array, storage).map_err(Failure::Error)?));
             }
         }
         for (path, result) in self.outputs.iter().zip(&results) {
             files.push((path, npy::write(result, Storage::default()).map_err(Failure::Error)?));
         }
         output::write_together(&files)?;
-        let mut lines = results.iter().skip(self.outputs.len()).filter_map(printed);
-        lines
-            .try_for_each(|line| writeln!(std::io::stdout(), "{line}"))
-            .map_err(|error| output::failure(error, "the output"))
+        let (mut lines, mut stream) = (results.iter().skip(self.outputs.len()).map(printed), system::stdout());
+        let written = lines.try_for_each(|line| writeln!(stream, "{line}")).and_then(|()| stream.flush());
+        written.map_err(|error| output::failure(error, "the output"))
     }
 
     /// Results without an `--output` are printed, if they are numbers.
-    fn check_counts(&self, name: &str, function: Function<'_>) -> Result<(), Diagnostic> {
-        let (parameters, results) = (function.parameters(), function.results());
+    fn check_counts(&self, name: &str, signature: &Signature) -> Result<(), Diagnostic> {
+        let Signature { loc, parameters, results } = signature;
         let unsaved = results.iter().enumerate().skip(self.outputs.len()).find(|(_, port)| port.is_array());
         let problem = if let Some(port) = parameters.get(self.arguments.len()) {
             let (number, wanted) = (self.arguments.len() + 1, plural(parameters.len(), "argument"));
@@ -185,6 +179,6 @@ impl Arrays {
         } else {
             return Ok(());
         };
-        Err(Diagnostic::error(function.loc(), problem))
+        Err(Diagnostic::error(*loc, problem))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::jit::{Array, Element};
+use crate::values::{Array, Element};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+use crate::ir::{Context, Diagnostic, Loc};
+
 /// What [`hosted`](crate::cli::hosted) needs in place of an operating system.
 pub trait Host {
     /// A file, or else standard input.
@@ -22,6 +24,18 @@ pub trait Host {
 
     /// Runs what [`wasm::build`](crate::wasm::build) has made as a program, and returns its exit status.
     fn run(&self, module: &[u8], entry: &str, arguments: Vec<String>) -> Result<u8, Fault>;
+
+    /// Calls a function of such a module, and returns its results. The arguments become what it has left in them.
+    fn call(&self, module: &[u8], function: &str, arguments: &mut [Elements]) -> Result<Vec<Elements>, Fault>;
+}
+
+/// An argument or a result, of the type that the function's signature says. A number has no dimensions.
+#[derive(Clone, Debug)]
+pub struct Elements {
+    /// The size of each dimension.
+    pub shape: Vec<usize>,
+    /// In row-major order, and little-endian.
+    pub bytes: Vec<u8>,
 }
 
 /// Why a program could not start or finish.
@@ -31,6 +45,13 @@ pub struct Fault {
     pub message: String,
     /// The file, the line and the column.
     pub location: Option<(String, u32, u32)>,
+}
+
+impl Fault {
+    pub(crate) fn diagnose(self, ctx: &Context) -> Diagnostic {
+        let loc = self.location.map(|(file, line, column)| Loc::file_line_column(ctx, &file, line, column));
+        Diagnostic::error(loc.unwrap_or_default(), self.message)
+    }
 }
 
 thread_local! {

@@ -4,12 +4,13 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
-use terrace::cli::{self, Fault};
+use terrace::cli::{self, Elements, Fault};
 use terrace::passes::Registry;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
 extern "C" {
+    /// The files, the streams and the engine, as `bindings.d.ts` describes them.
     pub type Host;
 
     #[wasm_bindgen(method, catch)]
@@ -23,6 +24,20 @@ extern "C" {
 
     #[wasm_bindgen(method, catch)]
     fn run(this: &Host, module: &[u8], entry: &str, words: Vec<String>) -> Result<u8, Thrown>;
+
+    #[wasm_bindgen(method, catch)]
+    fn call(this: &Host, module: &[u8], name: &str, inputs: Vec<Packed>) -> Result<Vec<Packed>, Thrown>;
+
+    #[wasm_bindgen(method)]
+    fn pack(this: &Host, shape: &[usize], bytes: &[u8]) -> Packed;
+
+    type Packed;
+
+    #[wasm_bindgen(method, getter)]
+    fn shape(this: &Packed) -> Vec<usize>;
+
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &Packed) -> Vec<u8>;
 
     /// An error of the system, or a `Fault`.
     type Thrown;
@@ -58,6 +73,15 @@ impl From<Thrown> for io::Error {
     }
 }
 
+impl From<Thrown> for Fault {
+    fn from(error: Thrown) -> Self {
+        Self {
+            message: error.reason().unwrap_or_else(|| error.message()),
+            location: error.location().map(|at| (at.file(), at.line(), at.column())),
+        }
+    }
+}
+
 impl cli::Host for Host {
     fn read(&self, file: Option<&Path>) -> io::Result<Vec<u8>> {
         Ok(self.read(file.map(Path::to_string_lossy).as_deref())?)
@@ -76,10 +100,15 @@ impl cli::Host for Host {
     }
 
     fn run(&self, module: &[u8], entry: &str, arguments: Vec<String>) -> Result<u8, Fault> {
-        self.run(module, entry, arguments).map_err(|error| Fault {
-            message: error.reason().unwrap_or_else(|| error.message()),
-            location: error.location().map(|at| (at.file(), at.line(), at.column())),
-        })
+        Ok(self.run(module, entry, arguments)?)
+    }
+
+    fn call(&self, module: &[u8], function: &str, arguments: &mut [Elements]) -> Result<Vec<Elements>, Fault> {
+        let inputs = arguments.iter().map(|one| self.pack(&one.shape, &one.bytes)).collect();
+        let all = self.call(module, function, inputs)?;
+        let mut all = all.iter().map(|one| Elements { shape: one.shape(), bytes: one.bytes() });
+        arguments.iter_mut().zip(&mut all).for_each(|(argument, after)| *argument = after);
+        Ok(all.collect())
     }
 }
 

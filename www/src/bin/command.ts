@@ -10,6 +10,7 @@ import { Linker } from "../runtime/instance.js";
 import { Output } from "../runtime/output.js";
 import { Program } from "../runtime/program.js";
 import { read, replace, write } from "./files.js";
+import { callPacked } from "./packed.js";
 
 const STANDARD_ERROR = 2;
 
@@ -18,21 +19,28 @@ v8.setFlagsFromString("--wasm-tiering-budget=200000000");
 
 const [compiler, runtime] = await Promise.all([compileCompiler(), compileRuntime()]);
 
+function load(module: Uint8Array<ArrayBuffer>): Program {
+  const output = new Output({ write: (bytes, stream) => write(stream, bytes) });
+  return new Program(new Linker(compileOptimized(v8, module), runtime, new Map(), output));
+}
+
+function untilOutputCloses<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    // Whoever was reading the output has stopped, as `head` does.
+    if ((error as NodeJS.ErrnoException).code === "EPIPE") process.exit(0);
+    throw error;
+  }
+}
+
 const host: Host = {
   read,
   write,
   replace,
-  run(module, entry, words) {
-    const output = new Output({ write: (bytes, stream) => write(stream, bytes) });
-    const linker = new Linker(compileOptimized(v8, module), runtime, new Map(), output);
-    try {
-      return new Program(linker).run({ entry, arguments: words }).status;
-    } catch (error) {
-      // Whoever was reading the output has stopped, as `head` does.
-      if ((error as NodeJS.ErrnoException).code === "EPIPE") return 0;
-      throw error;
-    }
-  },
+  run: (module, entry, words) => untilOutputCloses(() => load(module).run({ entry, arguments: words }).status),
+  call: (module, name, inputs) => untilOutputCloses(() => callPacked(load(module), name, inputs)),
+  pack: (shape, bytes) => ({ shape: shape.slice(), bytes: bytes.slice() }),
 };
 
 function command(): number {

@@ -1,5 +1,11 @@
 /** wasm-bindgen's bindings to `www/compiler`, which `cargo xtask www` writes. */
 
+/** A number or an array, as its elements' bytes in row-major order. */
+export interface Packed {
+  shape: Uint32Array;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
 /** What the command line needs of the system. A method that fails throws an `Error`. */
 export interface Host {
   /** Standard input if there is no path. */
@@ -9,6 +15,10 @@ export interface Host {
   replace(path: string, bytes: Uint8Array): void;
   /** Runs a module as a program, and returns the exit status. */
   run(module: Uint8Array<ArrayBuffer>, entry: string, words: string[]): number;
+  /** Calls one function of a module. It returns the arguments as they are afterwards, and then the results. */
+  call(module: Uint8Array<ArrayBuffer>, name: string, inputs: Packed[]): Packed[];
+  /** Copies both out of the compiler's memory. */
+  pack(shape: Uint32Array, bytes: Uint8Array): Packed;
 }
 
 export interface Bindings {

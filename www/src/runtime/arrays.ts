@@ -23,7 +23,7 @@ export interface Shaped {
   shape: number[];
 }
 
-interface Kind {
+export interface Kind {
   new (length: number): TypedArray;
   new (buffer: ArrayBuffer, start: number, length: number): TypedArray;
   BYTES_PER_ELEMENT: number;
@@ -60,6 +60,9 @@ export interface Descriptor {
 }
 
 export const hasArrayForm = (type: ArrayType) => KINDS[type.element] !== undefined;
+
+/** The array in which a result of this element type comes. */
+export const kindOf = (element: string) => (KINDS[element] ?? [])[0];
 
 const product = (sizes: number[]) => sizes.reduce((a, b) => a * b, 1);
 const rowMajor = (shape: number[]) => shape.map((_, index) => product(shape.slice(index + 1)));
@@ -131,7 +134,7 @@ export function copyIn(runtime: Runtime, type: ArrayType, { data, shape }: Shape
 }
 
 export function copyOut(runtime: Runtime, type: ArrayType, descriptor: Descriptor): Shaped {
-  const data = new (KINDS[type.element] ?? [])[0](product(descriptor.shape));
+  const data = new (kindOf(type.element))(product(descriptor.shape));
   copy(runtime, descriptor, data, "out");
   return { data, shape: descriptor.shape };
 }

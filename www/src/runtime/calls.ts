@@ -19,7 +19,7 @@ export type ExternalFunction = (...inputs: never[]) => unknown;
 const codec = (type: Type) => scalarCodec(type.text) as ScalarCodec;
 const slotsOf = (type: Type) => (type.kind === "value" ? [codec(type).slot] : arrays.slotsOf(type));
 
-function requirePassable({ name, inputs, results }: Signature): void {
+export function requirePassable({ name, inputs, results }: Signature): void {
   const odd = [...inputs, ...results].find((type) => !(type.kind === "value" ? scalarCodec(type.text) : arrays.hasArrayForm(type)));
   if (odd) throw new TypeError(`'@${name}' has the type '${odd.text}' in its signature, which JavaScript cannot pass`);
 }
@@ -56,7 +56,7 @@ export function callFunction(
     // One array that is passed twice is one buffer.
     const twin = memrefs.find((one) => one.value.data === value.data && one.type.text === type.text && `${one.value.shape}` === `${value.shape}`);
     const descriptor = twin?.descriptor ?? arrays.copyIn(runtime, type, value);
-    if (type.kind === "memref") memrefs.push({ type, value, descriptor });
+    if (type.kind === "memref" || type.writable) memrefs.push({ type, value, descriptor });
     const words = arrays.toWords(runtime, type, descriptor);
     owned.add(descriptor.allocated).add(type.shape ? 0 : Number(words[1]));
     return words;

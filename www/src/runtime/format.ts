@@ -22,6 +22,8 @@ export interface ArrayType {
   shape: (number | null)[] | null;
   /** Null for row-major order. */
   layout: { offset: number | null; strides: (number | null)[] } | null;
+  /** On an argument that is a tensor: the function may reuse its buffer, which is then copied back. */
+  writable?: true;
   /** On a result: the caller frees it, unless it is a global or a view of an argument. */
   owner?: "caller";
 }

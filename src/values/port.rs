@@ -4,15 +4,13 @@ use std::fmt;
 
 use terrace_ir::decl::Effect;
 use terrace_ir::interfaces::{DestinationStyle, Function};
-use terrace_ir::{Attr, Body, Context, Loc, Op, Result, Strided, Type, Value, function};
+use terrace_ir::{Attr, Body, Context, DYNAMIC, Loc, Op, Result, Strided, Type, Value, function};
 
 use super::Element;
-
-/// On a tensor argument: whether the function may reuse its buffer.
-const WRITABLE: &str = "bufferization.writable";
+use crate::entry::{WRITABLE, is_writable};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Scalar,
     /// Without a layout it is row-major.
     Ranked {
@@ -22,20 +20,20 @@ pub(super) enum Form {
     Unranked,
 }
 
-/// A parameter or a result of a [`Function`](super::Function). It displays as its type.
+/// A parameter or a result of a compiled function. It displays as its type.
 #[derive(Clone, Debug)]
 pub struct Port {
     text: String,
     element: Element,
     takes_either_sign: bool,
-    pub(super) form: Form,
+    pub(crate) form: Form,
     /// Whether the function is seen to write to it.
-    pub(super) is_written: bool,
-    pub(super) loc: Loc,
+    pub(crate) is_written: bool,
+    pub(crate) loc: Loc,
 }
 
 impl Port {
-    pub(super) fn of(ctx: &Context, ty: Type, loc: Loc) -> Option<Self> {
+    pub(crate) fn of(ctx: &Context, ty: Type, loc: Loc) -> Option<Self> {
         let is_array = ty.is_memref(ctx) || ty.is_tensor(ctx);
         let (element, takes_either_sign) = Element::of(ctx, if is_array { ty.element(ctx)? } else { ty })?;
         let form = match (ty.shape(ctx), ty.as_memref(ctx).filter(|memref| memref.layout.is_some())) {
@@ -77,8 +75,15 @@ impl Port {
             || (self.takes_either_sign && matches!(element, Element::UInt(bits) if Element::Int(bits) == self.element))
     }
 
+    /// Whether its type allows these sizes.
+    pub(crate) fn takes_sizes(&self, given: impl ExactSizeIterator<Item = i64>) -> bool {
+        let fits = |(size, &wanted)| wanted == DYNAMIC || size == wanted;
+        self.rank().is_none_or(|rank| rank == given.len())
+            && !matches!(&self.form, Form::Ranked { sizes, .. } if !given.zip(sizes).all(fits))
+    }
+
     /// The words that it is passed in.
-    pub(super) fn words(&self) -> usize {
+    pub(crate) fn words(&self) -> usize {
         match &self.form {
             Form::Scalar => 1,
             Form::Ranked { sizes, .. } => 3 + 2 * sizes.len(),
@@ -86,11 +91,11 @@ impl Port {
         }
     }
 
-    pub(super) fn word_count(ports: &[Self]) -> usize {
+    pub(crate) fn word_count(ports: &[Self]) -> usize {
         ports.iter().map(Self::words).sum()
     }
 
-    pub(super) fn list(ports: &[Self]) -> String {
+    pub(crate) fn list(ports: &[Self]) -> String {
         format!("({})", Vec::from_iter(ports.iter().map(|port| &port.text[..])).join(", "))
     }
 }
@@ -101,7 +106,7 @@ impl fmt::Display for Port {
     }
 }
 
-pub(super) struct Signature {
+pub(crate) struct Signature {
     pub loc: Loc,
     pub parameters: Vec<Port>,
     pub results: Vec<Port>,
@@ -127,8 +132,7 @@ impl Signature {
         let arguments = body.entry_block(body.regions(root)[0]).map_or(&[][..], |entry| body.arguments(entry));
         let mut borrowed = Vec::new();
         for (index, (port, &argument)) in signature.parameters.iter_mut().zip(arguments).enumerate() {
-            let (ty, attrs) = (body.type_of(argument), function::dictionary_at(ctx, body, root, "arg_attrs", index));
-            let is_writable = attrs.and_then(|attrs| attrs.entry(ctx, WRITABLE)) == Some(Attr::TRUE);
+            let (ty, is_writable) = (body.type_of(argument), is_writable(ctx, body, root, index));
             port.is_written =
                 if ty.is_tensor(ctx) { is_writable } else { ty.is_memref(ctx) && is_written(body, argument) };
             port.loc = Some(body.value_loc(argument)).filter(|&loc| loc != Loc::UNKNOWN).unwrap_or(port.loc);
@@ -149,7 +153,7 @@ fn is_written(body: &Body, memref: Value) -> bool {
     })
 }
 
-pub(super) fn set_argument_attr(ctx: &Context, module: &mut Body, op: Op, index: usize, name: &str, value: Attr) {
+pub(crate) fn set_argument_attr(ctx: &Context, module: &mut Body, op: Op, index: usize, name: &str, value: Attr) {
     let count =
         module.def(op).interface::<Function>().map_or(0, |function| (function.signature)(ctx, module, op).0.len());
     let dictionary = |at: usize| {

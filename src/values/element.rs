@@ -35,7 +35,7 @@ impl Element {
     }
 
     /// The element for a type, and whether that leaves the sign open.
-    pub(super) fn of(ctx: &Context, ty: Type) -> Option<(Self, bool)> {
+    pub(crate) fn of(ctx: &Context, ty: Type) -> Option<(Self, bool)> {
         Some(match *ty.kind(ctx) {
             TypeKind::Index => (Self::Int(64), true),
             TypeKind::Int(1, _) => (Self::Bool, false),
@@ -67,7 +67,7 @@ impl fmt::Display for Element {
     }
 }
 
-pub(super) mod sealed {
+pub(crate) mod sealed {
     pub trait Word: Copy {
         fn to_word(self) -> u64;
         fn from_word(word: u64) -> Self;
