@@ -3,6 +3,7 @@
 pub(crate) mod device;
 pub(crate) mod guard;
 pub(crate) mod heap;
+mod large_blocks;
 pub(crate) mod libraries;
 pub(crate) mod machine;
 pub(crate) mod parallel;
