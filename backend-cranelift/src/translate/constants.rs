@@ -181,6 +181,10 @@ impl Module<'_> {
                     data.write(offset, next(count * lanes)?);
                     continue;
                 }
+                if bits == 8 * numbers.size && stride == lanes * numbers.size && numbers.bytes.len() == numbers.size {
+                    data.write(offset, &numbers.bytes.repeat(count * lanes));
+                    continue;
+                }
                 let mut bytes = vec![0; shape.bytes() as usize];
                 for index in 0..count {
                     bytes.fill(0);
