@@ -86,12 +86,15 @@ pub fn ensure_mlir() -> Result<()> {
 
 /// A Python that has ruff and mypy as modules.
 pub fn python_with_linters() -> Result<Command> {
-    let folder = target_dir().join("python-linters");
-    if !folder.join("mypy").exists() {
-        run(Command::new("python3")
-            .args(["-m", "pip", "install", "--quiet", "--target"])
-            .arg(&folder)
-            .args(PYTHON_LINTERS))?;
+    python_with("linters", &PYTHON_LINTERS)
+}
+
+/// A Python that has these packages, which are kept in a folder named after their purpose.
+pub fn python_with(purpose: &str, packages: &[&str]) -> Result<Command> {
+    let folder = target_dir().join(format!("python-{purpose}"));
+    // pip fills the folder only once it has everything.
+    if !folder.join("bin").exists() {
+        run(Command::new("python3").args(["-m", "pip", "install", "--quiet", "--target"]).arg(&folder).args(packages))?;
     }
     let mut command = Command::new("python3");
     command.current_dir(root()).env("PYTHONPATH", folder);

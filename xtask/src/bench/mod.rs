@@ -1,5 +1,6 @@
 //! Times Terrace beside MLIR 22: whole process against whole process, in alternating runs.
 
+mod peers;
 mod workloads;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,14 @@ pub struct Bench {
     /// How often to run each side; the median time counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+
+    /// Only time this model, beside IREE. It has a main, and one other public function on tensors
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+
+    /// The binary to time; by default, a release build is made
+    #[arg(long, value_name = "FILE")]
+    terrace: Option<PathBuf>,
 }
 
 /// One comparison: two shell commands that read the file `$1`.
@@ -49,10 +58,22 @@ struct Measurement {
 
 impl Bench {
     pub fn run(&self) -> Result<()> {
+        if self.terrace.is_none() {
+            run(cargo().args(["build", "--release", "--locked"]))?;
+        }
+        if let Some(model) = &self.model {
+            return peers::model(&self.binary(), model, self.runs);
+        }
         crate::tools::ensure_mlir()?;
-        run(cargo().args(["build", "--release", "--locked"]))?;
         let folder = tempfile::tempdir()?;
         let rows: Vec<_> = rows(folder.path())?.into_iter().filter(|row| row.name.contains(&self.filter)).collect();
+        if peers::MATMUL.contains(&self.filter) {
+            peers::matmul(&self.binary(), self.runs)?;
+            if rows.is_empty() {
+                return Ok(());
+            }
+            println!();
+        }
         ensure!(!rows.is_empty(), "no row's name holds '{}'", self.filter);
         println!("| Row | Terrace, ms | MB | MLIR, ms | MB | Speed | Memory |\n|---|--:|--:|--:|--:|--:|--:|");
         for row in rows {
@@ -66,12 +87,16 @@ impl Bench {
         Ok(())
     }
 
+    fn binary(&self) -> PathBuf {
+        self.terrace.clone().unwrap_or_else(|| target_dir().join("release/terrace"))
+    }
+
     fn compare(&self, row: &Row, folder: &Path) -> Result<[Measurement; 2]> {
         let outputs = ["terrace.out", "mlir.out"].map(|name| folder.join(name));
         let mut sides = [Vec::new(), Vec::new()];
         for _ in 0..self.runs {
-            sides[0].push(measure(&row.terrace, &row.input, &outputs[0])?);
-            sides[1].push(measure(&row.mlir, &row.input, &outputs[1])?);
+            sides[0].push(measure(&self.binary(), &row.terrace, &row.input, &outputs[0])?);
+            sides[1].push(measure(&self.binary(), &row.mlir, &row.input, &outputs[1])?);
         }
         if row.same_output {
             ensure!(std::fs::read(&outputs[0])? == std::fs::read(&outputs[1])?, "Terrace's output is not MLIR's");
@@ -120,11 +145,11 @@ fn rows(folder: &Path) -> Result<Vec<Row>> {
 }
 
 /// GNU time reads the peak memory, since a child forked from this process would inherit its size.
-fn measure(script: &str, input: &Path, output: &Path) -> Result<Measurement> {
+fn measure(terrace: &Path, script: &str, input: &Path, output: &Path) -> Result<Measurement> {
     let peak = output.with_extension("peak");
     let mut command = Command::new("time");
     command.args(["-f%M", "-o"]).arg(&peak).args(["sh", "-c", script, "sh"]).arg(input);
-    command.env("TERRACE", target_dir().join("release/terrace")).stdout(std::fs::File::create(output)?);
+    command.env("TERRACE", terrace).stdout(std::fs::File::create(output)?);
     let start = Instant::now();
     run(&mut command)?;
     let seconds = start.elapsed().as_secs_f64();
