@@ -57,7 +57,7 @@ fn copy_stripped(from: &Path, to: &Path) {
 /// A workspace of its own, so that nothing is written beside the source and the settings are these.
 fn write_package(source: &Path, out: &Path) {
     let path = source.display().to_string().replace('\\', "\\\\").replace('"', "\\\"");
-    let level = if variable("OPT_LEVEL") == "0" { 0 } else { 3 };
+    let level = if variable("PROFILE") == "debug" { 0 } else { 3 };
     // Link-time optimisation hides the standard library's symbols, which would clash with another Rust library's.
     let manifest = format!(
         r#"[workspace]

@@ -67,12 +67,14 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("async-copy-tensors", &["async.execute", "async.func"], &[]),
     Lowering::new("decompose-linalg-ops", COMPOSITE_LINALG, &["linalg.generic", "tensor", "memref.alloc", "scf.if", "arith", "math"]),
     Lowering::new("convert-elementwise-to-linalg", &["tensor"], &["linalg.generic"]),
+    Lowering::new(FUSE, &["tensor"], &["linalg.generic", "arith"]).from_level(2),
     Lowering::new("mark-manual-buffers", ON_TENSORS, &[]),
     Lowering::new(BUFFERIZE, ON_TENSORS, BUFFER_OPS),
     Lowering::new(PLACE_BUFFERS, ON_TENSORS, &["memref.alloca"]).from_level(1),
     Lowering::new(FREE_BUFFERS, ON_TENSORS, &["bufferization", "scf.if", "cf.br", "arith"]),
     Lowering::new("convert-bufferization-to-memref", &["bufferization.clone", "bufferization.dealloc"], &["memref", "scf.for", "func", "arith"]),
     Lowering::new(SEPARATE_KERNELS, &["gpu"], &["scf.for", "memref.load", "affine.apply", "arith"]),
+    Lowering::new("convert-linalg-to-runtime", &["linalg"], &["func", "memref.extract_strided_metadata", "affine.apply", "arith"]).from_level(2).only_if(|settings| !settings.strict_fp),
     Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("prepare-vectors", COMPOSITE_VECTOR, &["vector.load", "scf.if", "scf.for", "memref.load", "affine.apply", "arith"]),
@@ -163,6 +165,8 @@ const COMPOSITE_VECTOR: &[&str] = &[
 
 /// Also stands for any use of a scalable vector outside the LLVM dialect.
 const SCALABLE: &str = "vector.vscale";
+
+const FUSE: &str = "linalg-fuse-elementwise-ops,linalg-fill-splats,linalg-reuse-inputs";
 
 const BUFFERIZE: &str =
     "one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}";

@@ -1,6 +1,7 @@
 //! What programs compiled by Terrace call, and how Rust calls them. It knows no compiler crate.
 //!
 //! - `builtins` holds the functions that compiled code calls by name; [`Symbols`] finds them.
+//! - `contraction` computes matrix products and convolutions.
 //! - `format` turns numbers and memrefs into text, with no I/O.
 //! - `tasks` is the async runtime.
 //! - `host` is everything that needs the operating system: streams, faults, threads and libraries.
@@ -14,6 +15,7 @@
 
 #[macro_use]
 mod builtins;
+mod contraction;
 #[cfg(not(target_family = "wasm"))]
 mod entry;
 mod fault;

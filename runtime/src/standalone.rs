@@ -1,4 +1,4 @@
-//! The runtime as a static library: the two symbols that built programs and libraries link to.
+//! The runtime as a static library: the two symbols that all built programs and libraries link to.
 
 use std::ffi::{CStr, OsString, c_char, c_int};
 use std::fmt::Write as _;

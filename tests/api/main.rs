@@ -9,6 +9,7 @@ mod gpu;
 mod gpu_programs;
 mod jit;
 mod limits;
+mod linalg;
 #[cfg(feature = "build")]
 mod native_builds;
 mod older;

@@ -272,3 +272,29 @@ fn structs_pass_as_c_passes_them() {
     folder.build(&["--emit=header", "-o", "module.h"], &module).output();
     check_everywhere(&folder, &module, &["caller.c"], "done\n");
 }
+
+#[test]
+fn a_matrix_product_links_to_the_runtime_from_an_object_and_from_llvm_ir() {
+    let module = "func.func @square(%a: memref<40x40xf32>, %c: memref<40x40xf32>) {
+                    linalg.matmul ins(%a, %a : memref<40x40xf32>, memref<40x40xf32>) outs(%c : memref<40x40xf32>)
+                    return
+                  }";
+    let caller =
+        "void square(float *, float *, long, long, long, long, long, float *, float *, long, long, long, long, long);
+                  float a[1600] = {[1] = 2, [42] = 3}, c[1600];
+                  int main(void) { square(a, a, 0, 40, 40, 40, 1, c, c, 0, 40, 40, 40, 1); return c[2]; }";
+    let folder = Folder::with(&[("main.c", caller)]);
+    folder.build(&["--emit=runtime", "-o", "runtime.a"], "").output();
+    folder.build(&["--emit=obj", "-o", "square.o"], module).output();
+    let lowered = crate::terrace(&["opt", "--lower-to-llvm"], module).output();
+    assert!(lowered.contains("@terrace_contract_f32"));
+    let text = crate::terrace(&["translate", "--mlir-to-llvmir"], lowered).output();
+    std::fs::write(folder.0.path().join("square.ll"), text).unwrap();
+    let clang = terrace::llvm_text::Clang::find().unwrap();
+    for code in ["square.o", "square.ll"] {
+        let link =
+            [&clang.path().to_string_lossy(), "main.c", code, "runtime.a", "-lm", "-Wl,--gc-sections", "-o", "program"];
+        folder.run(&link).output();
+        assert_eq!(folder.run(&["./program"]).status, Some(6), "{code}");
+    }
+}

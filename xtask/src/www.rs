@@ -15,6 +15,7 @@ use wasm_bindgen_cli_support::Bindgen;
 use crate::shell::{root, run, target_dir};
 use crate::tools::{self, WASM_TARGET};
 
+const RUNTIME: &str = "terrace-wasm-runtime";
 const MAX_GZIPPED_BYTES: usize = 2_000_000;
 
 /// How the package's compiler is built.
@@ -52,6 +53,10 @@ fn wasm_module(name: &str, profile: &str) -> Result<Vec<u8>> {
     let target = target_dir().join("wasm");
     let mut cargo = tools::cargo_with_wasm_target()?;
     cargo.args(["build", "--locked", "--profile", profile, "--target", WASM_TARGET, "--package", name]);
+    if name == RUNTIME {
+        // For its matrix kernels. Compiled programs need the extension anyway.
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+    }
     run(cargo.env("CARGO_TARGET_DIR", &target))?;
     let path = target.join(WASM_TARGET).join(profile).join(name.replace('-', "_")).with_extension("wasm");
     fs::read(&path).with_context(|| format!("cannot read {}", path.display()))
@@ -87,7 +92,7 @@ pub fn build(profile: Profile) -> Result<()> {
         fs::remove_dir_all(package())?;
     }
     run(&mut tool("tsc")?)?;
-    let runtime = BASE64_STANDARD.encode(wasm_module("terrace-wasm-runtime", "www")?);
+    let runtime = BASE64_STANDARD.encode(wasm_module(RUNTIME, "www")?);
     fs::write(package().join("runtime/binary.js"), format!("export const RUNTIME = \"{runtime}\";\n"))?;
     fs::copy(folder().join("package.json"), package().join("package.json"))?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {

@@ -13,8 +13,10 @@ mod memory;
 mod model;
 mod models;
 pub(crate) mod results;
+pub(crate) mod reuse;
 mod rewriter;
 mod schedule;
+pub(crate) mod splats;
 
 pub(crate) use buffers::cast_is_safe;
 pub use buffers::{allocate_like, copy_of};

@@ -5,6 +5,7 @@ pub(crate) mod cse;
 pub(crate) mod equivalence;
 pub(crate) mod expand_memref;
 pub(crate) mod expand_strided_metadata;
+pub(crate) mod fuse_elementwise;
 pub(crate) mod inline;
 pub(crate) mod loop_invariants;
 pub(crate) mod mem2reg;

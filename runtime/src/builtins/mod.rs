@@ -22,6 +22,7 @@ macro_rules! builtins {
 }
 
 mod arithmetic;
+mod contraction;
 #[cfg(not(target_family = "wasm"))]
 mod gpu;
 pub(crate) mod linalg;
@@ -42,6 +43,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         process::lookup,
         arithmetic::lookup,
         wide::lookup,
+        contraction::lookup,
         random::lookup,
         #[cfg(not(target_family = "wasm"))]
         gpu::lookup,

@@ -43,6 +43,8 @@ builtins! {
         0
     }
 
+    /// A symbol too, for LLVM IR that other tools compile.
+    #[cfg_attr(not(target_family = "wasm"), unsafe(no_mangle))]
     fn terrace_parallel_for(count: i64, body: parallel::Body, environment: *mut c_void) {
         // SAFETY: the program passes a body whose iterations may run at the same time.
         unsafe { parallel::run(count, body, environment) }

@@ -5,6 +5,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, Thread};
@@ -65,6 +66,18 @@ pub(crate) unsafe fn run(count: i64, body: Body, environment: *mut c_void) {
         }
         Err(fault) => raise(fault),
     }
+}
+
+/// Calls `work` on ranges that make up `0..count`, with the pool's help if it `is_shared`.
+pub(crate) fn for_ranges(count: usize, is_shared: bool, mut work: &(dyn Fn(Range<usize>) + Sync)) {
+    unsafe extern "C" fn body(work: *mut c_void, begin: i64, end: i64) {
+        // SAFETY: `for_ranges` passes its own argument, and waits.
+        unsafe { (*work.cast::<&(dyn Fn(Range<usize>) + Sync)>())(begin as usize..end as usize) }
+    }
+    if !is_shared || count < 2 || threads::spare() == 0 {
+        return work(0..count);
+    }
+    Loop::share(0, count as i64, body, (&raw mut work).cast()).unwrap_or_else(|fault| raise(fault));
 }
 
 struct Loop {

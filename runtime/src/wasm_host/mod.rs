@@ -86,6 +86,10 @@ pub(crate) mod parallel {
             unsafe { body(environment as u64, 0, count) }
         }
     }
+
+    pub(crate) fn for_ranges(count: usize, _is_shared: bool, work: &(dyn Fn(std::ops::Range<usize>) + Sync)) {
+        work(0..count);
+    }
 }
 
 pub(crate) mod threads {

@@ -1,5 +1,6 @@
 //! The passes that lead into the `linalg` dialect, and out of it to loops or to library calls.
 
+mod contractions;
 mod decompose;
 mod from_tensors;
 mod library;
@@ -7,6 +8,7 @@ mod loops;
 mod schedule;
 mod winograd;
 
+pub(crate) use contractions::{PASS as TO_RUNTIME, factors};
 pub(crate) use decompose::PASS as DECOMPOSE;
 pub(crate) use from_tensors::{FROM_ELEMENTWISE, FROM_TENSOR};
 pub(crate) use library::{PASS as TO_LIBRARY, mangle};
