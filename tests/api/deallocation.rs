@@ -330,3 +330,13 @@ fn random_control_flow_frees_everything_once() {
         assert_eq!((found.leaks, found.checksum), (0, wanted.checksum), "seed {seed}, {flags:?}\n{program}");
     }
 }
+
+#[test]
+fn a_second_free_ends_the_run_with_a_message() {
+    // The runtime keeps the large block, and C's allocator gets the small one.
+    for ty in ["memref<1000000xf32>", "memref<4xf32>"] {
+        let free = format!("memref.dealloc %buffer : {ty}");
+        let program = format!("func.func @main() {{ %buffer = memref.alloc() : {ty} {free} {free} return }}");
+        crate::terrace(&["run", "-O0"], program).fails(1, "the program corrupted the heap");
+    }
+}

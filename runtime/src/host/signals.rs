@@ -6,9 +6,8 @@ use std::sync::{Once, OnceLock};
 use std::{mem, ptr};
 
 use super::guard::{Cause, jump};
-use super::streams::{self, Stream};
+use super::streams;
 use crate::Fault;
-use crate::format::Sink;
 
 const SIGNALS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP, libc::SIGABRT];
 const HANDLER_STACK_BYTES: usize = 64 << 10;
@@ -90,9 +89,10 @@ unsafe extern "C" fn handle(number: c_int, info: *mut libc::siginfo_t, context: 
     unsafe {
         if IN_ALLOCATOR.get() {
             streams::flush();
-            Stream::Error.put(
-                b"error: the program corrupted the heap, by freeing what it should not or writing out of bounds\n",
-            );
+            // Not through a stream, which wants more room than the handler's stack has on a thread that Rust started.
+            let text =
+                "error: the program corrupted the heap, by freeing what it should not or writing out of bounds\n";
+            libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());
             libc::_exit(1);
         }
         jump(Cause::Signal(Signal { number, address: (*info).si_addr() as usize, registers: registers(context) }));
