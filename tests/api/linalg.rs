@@ -77,7 +77,7 @@ fn random_graph(rng: &mut Rng, name: usize) -> String {
 #[test]
 fn fusion_and_reuse_change_no_element() {
     const GRAPHS: usize = 16;
-    let rng = &mut Rng::with_seed(std::env::var("TERRACE_SEED").map_or(1, |seed| seed.parse().unwrap()));
+    let rng = &mut Rng::with_seed(1);
     let graphs: String = (0..GRAPHS).map(|name| random_graph(rng, name)).collect();
     let calls: String = (0..GRAPHS).map(|name| format!("call @graph{name}() : () -> ()\n")).collect();
     let module =

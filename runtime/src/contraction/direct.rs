@@ -38,7 +38,7 @@ struct Plan<T> {
 pub(super) unsafe fn run<T: Real>(first: Operands<T>, nest: &[Loop], may_reorder: bool) {
     let (mut lines, depth) = (free(nest, |_| true), summed(nest));
     let products = lines.count() * depth.count();
-    let is_dense = |each: &Loop| each.size >= 4 && matches!(each.strides, [_, 1, 0 | 1] | [_, 0, 1]);
+    let is_dense = |each: &Loop| each.size >= 4 && matches!(each.strides, [1, 1, 0 | 1] | [1, 0, 1]);
     let merit = |each: &Loop| (is_dense(each), each.size.min(8), each.strides[OUT] == 1, each.size);
     let best = (0..lines.0.len()).max_by_key(|&index| merit(&lines.0[index]));
     let can_split_sums = may_reorder && matches!(depth.innermost(), Loop { size: 32.., strides: [_, 1, 1] });
@@ -95,12 +95,15 @@ impl<T: Real> Plan<T> {
             terms.iter_mut().zip(self.depth.offsets(layer)).for_each(|(term, offsets)| *term = offsets);
             for line in self.lines.offsets(lines.clone()) {
                 let (at, width) = (first.moved(line), lanes.len());
-                // SAFETY: the caller vouches for the elements. Constant strides make vector loads and broadcasts.
+                // SAFETY: the caller vouches for the elements. Constant strides make vector loads and broadcasts;
+                // with any doubt about the output's, the compiler keeps the sums in scalar registers.
                 unsafe {
                     match across.strides {
-                        [out, 1, 1] => add_line(at, [out, 1, 1], width, terms),
-                        [out, 1, 0] => add_line(at, [out, 1, 0], width, terms),
-                        [out, 0, 1] => add_line(at, [out, 0, 1], width, terms),
+                        [1, 1, 1] => add_line(at, [1, 1, 1], width, terms),
+                        [1, 1, 0] => add_line(at, [1, 1, 0], width, terms),
+                        [1, 0, 1] => add_line(at, [1, 0, 1], width, terms),
+                        [1, 2, 0] => add_narrowly(at, [1, 2, 0], width, terms),
+                        [1, a, 0] => add_narrowly(at, [1, a, 0], width, terms),
                         strides => _ = add_lanes_from::<T, 4>(at, strides, 0..width, terms, true),
                     }
                 }
@@ -133,7 +136,16 @@ unsafe fn add_line<T: Real>(at: Operands<T>, strides: [i64; 3], width: usize, te
     // SAFETY: the caller vouches for the line.
     unsafe {
         let done = add_lanes_from::<T, LANES>(at, strides, 0..width, terms, false);
-        let done = add_lanes_from::<T, 8>(at, strides, done..width, terms, false);
+        add_narrowly(at.moved(Loop { size: 0, strides }.at(done)), strides, width - done, terms);
+    }
+}
+
+/// For the end of a line, and for lanes that are loaded one by one.
+#[inline(always)]
+unsafe fn add_narrowly<T: Real>(at: Operands<T>, strides: [i64; 3], width: usize, terms: &[Offsets]) {
+    // SAFETY: the caller vouches for the line.
+    unsafe {
+        let done = add_lanes_from::<T, 8>(at, strides, 0..width, terms, false);
         add_lanes_from::<T, 4>(at, strides, done..width, terms, true);
     }
 }
