@@ -75,7 +75,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-bufferization-to-memref", &["bufferization.clone", "bufferization.dealloc"], &["memref", "scf.for", "func", "arith"]),
     Lowering::new(SEPARATE_KERNELS, &["gpu"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("convert-linalg-to-runtime", &["linalg"], &["func", "memref.extract_strided_metadata", "affine.apply", "arith"]).from_level(2).only_if(|settings| !settings.strict_fp),
-    Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf", "memref.load", "affine.apply", "arith"]).from_level(2),
+    Lowering::new("convert-linalg-to-fast-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]).from_level(2).only_if(|settings| !settings.strict_fp),
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("prepare-vectors", COMPOSITE_VECTOR, &["vector.load", "scf.if", "scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
@@ -83,10 +83,14 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
     Lowering::new("inline-small-functions", &["func.call", "llvm.call"], &[]).from_level(2),
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
+    Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("loop-invariant-code-motion", &["scf"], &[]).from_level(2),
+    Lowering::new("optimize-loops", LOOPS, FAST_LOOPS).only_if(|settings| settings.level == 2 && !settings.strict_fp).from_level(2),
+    Lowering::new("optimize-loops{strict-fp}", LOOPS, FAST_LOOPS).only_if(|settings| settings.level == 2 && settings.strict_fp).from_level(2),
+    Lowering::new("optimize-loops{eager}", LOOPS, FAST_LOOPS).only_if(|settings| !settings.strict_fp).from_level(3),
+    Lowering::new("optimize-loops{eager strict-fp}", LOOPS, FAST_LOOPS).only_if(|settings| settings.strict_fp).from_level(3),
     Lowering::new("gpu.module(expand-elementary-functions)", &["gpu"], &["arith", "math", "vector", "cf", "func"]),
     Lowering::new("prepare-arithmetic", &["arith", "math", "vector"], &["arith", "math", "cf", "func"]),
-    Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("async-func-to-async-runtime,async-to-async-runtime", ASYNC_TASKS, &["async.runtime", "cf", "arith"]),
     Lowering::new("async-runtime-ref-counting{keep-manual},async-runtime-ref-counting-opt,convert-async-to-llvm", &["async.runtime", "async.coro"], &["cf", "arith", "func"]),
     Lowering::new("gpu.module(convert-scf-to-cf)", &["gpu"], &["cf", "arith"]),
@@ -96,6 +100,12 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
     Lowering::new("erase-unreachable-blocks,convert-gpu-to-nvvm,gpu-to-llvm", &["gpu"], &[]),
 ];
+
+const LOOPS: &[&str] = &["scf.for", "scf.parallel"];
+const FAST_LOOPS: &[&str] = &["scf.parallel", "scf.if", "vector.load", "arith", "math"];
+
+/// Under `--strict-fp` it runs first, for the passes, and last, for the back ends.
+const STRICT_FP: &str = "enforce-strict-fp";
 
 /// Kernels get plain loops, before the steps that are meant for the host's processor and threads.
 const SEPARATE_KERNELS: &str =
@@ -217,6 +227,9 @@ impl Pipeline {
         let mut present: Vec<_> = defs.into_iter().map(|def| def.name).collect();
         present.extend(needs_of_types(ctx, module));
         let mut pipeline = Self::new();
+        if settings.strict_fp {
+            pipeline.add_text(registry, STRICT_FP)?;
+        }
         for step in registry.lowerings.iter().filter(|step| step.level <= settings.level && (step.condition)(settings))
         {
             if present.iter().any(|name| step.is_needed_by(name)) {
@@ -225,6 +238,9 @@ impl Pipeline {
             }
         }
         pipeline.add_text(registry, TO_LLVM)?;
+        if settings.strict_fp {
+            pipeline.add_text(registry, STRICT_FP)?;
+        }
         Ok(pipeline)
     }
 }

@@ -9,8 +9,9 @@
 //! | A step of the default pipeline | A [`Lowering`] | `default_pipeline.rs`, or [`Registry::add_lowering`] |
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
-//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `views/` lowers linalg
-//! views. `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers and `analysis/` the
+//! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `loops/` optimises
+//! loop nests. `views/` lowers linalg views.
+//! `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers and `analysis/` the
 //! analyses; they name no op.
 
 pub mod analysis;
@@ -20,6 +21,7 @@ mod builtin_passes;
 mod canonicalize;
 mod convert;
 mod default_pipeline;
+mod loops;
 mod lower;
 mod manager;
 mod reports;

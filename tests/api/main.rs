@@ -10,6 +10,7 @@ mod gpu_programs;
 mod jit;
 mod limits;
 mod linalg;
+mod loop_nests;
 #[cfg(feature = "build")]
 mod native_builds;
 mod older;

@@ -349,3 +349,48 @@ fn the_passes_with_mlirs_names_agree_with_scalar_loops() {
         check(seed, false, &["-O0", "--pass-pipeline", &format!("builtin.module({passes})")]);
     }
 }
+
+/// Each division by a constant is compared with that by the same number from an argument, which goes lane by lane.
+#[test]
+fn division_by_constants_is_exact() {
+    let (mut source, mut calls, mut count) = (String::new(), String::new(), 0);
+    for (bits, divisors) in
+        [(8, &[3, 7, 127][..]), (16, &[3, 7, 9, 15, 255, 32767]), (32, &[3, 5, 7, 1000, 641, 0x7fff_ffff])]
+    {
+        let ty = format!("vector<8xi{bits}>");
+        for (divisor, op) in
+            divisors.iter().flat_map(|divisor| ["divsi", "divui", "remsi", "remui"].map(|op| (divisor, op)))
+        {
+            source += &format!(
+                "func.func @f{count}(%given: i{bits}) {{
+                  %by = arith.constant dense<{divisor}> : {ty}
+                  %unknown = vector.broadcast %given : i{bits} to {ty}
+                  %edges = arith.constant dense<[0, -1, {}, {}, {divisor}, -{divisor}, 1, {}]> : {ty}
+                  %stride = arith.constant dense<{}> : {ty}
+                  %none = arith.constant dense<0> : {ty}
+                  %last:2 = affine.for %i = 0 to 65536 iter_args(%x = %edges, %wrong = %none) -> ({ty}, {ty}) {{
+                    %fast = arith.{op} %x, %by : {ty}
+                    %slow = arith.{op} %x, %unknown : {ty}
+                    %difference = arith.xori %fast, %slow : {ty}
+                    %all = arith.ori %wrong, %difference : {ty}
+                    %next = arith.addi %x, %stride : {ty}
+                    affine.yield %next, %all : {ty}, {ty}
+                  }}
+                  %any = vector.reduction <or>, %last#1 : {ty} into i{bits}
+                  vector.print %any : i{bits}
+                  return
+                }}\n",
+                (1i64 << (bits - 1)) - 1,
+                -(1i64 << (bits - 1)),
+                divisor - 1,
+                if bits == 32 { 65521 } else { 1 },
+            );
+            calls += &format!(
+                "%{count} = arith.constant {divisor} : i{bits}\nfunc.call @f{count}(%{count}) : (i{bits}) -> ()\n"
+            );
+            count += 1;
+        }
+    }
+    let source = format!("{source}func.func @main() {{\n{calls}return\n}}");
+    assert_eq!(crate::terrace(&["run", "-O1"], source).output(), "0\n".repeat(count));
+}

@@ -62,77 +62,23 @@ func.func @middle_reduction(%in: memref<2x3x4xf32>, %out: memref<2x4xf32>) {
 
 // -----
 // TEST: opt --convert-linalg-to-fast-loops
-// The rows run on threads, and the innermost loop steps along both the second input and the init.
-func.func @matmul(%a: memref<100x200xf32>, %b: memref<200x300xf32>, %c: memref<100x300xf32>) {
-  linalg.matmul ins(%a, %b : memref<100x200xf32>, memref<200x300xf32>) outs(%c : memref<100x300xf32>)
+// The sum may be reordered, and the product may not.
+func.func @squares(%in: memref<?xf32>, %out: memref<f32>) {
+  linalg.dot ins(%in, %in : memref<?xf32>, memref<?xf32>) outs(%out : memref<f32>)
   return
 }
 //> module {
-//>   func.func @matmul(%arg0: memref<100x200xf32>, %arg1: memref<200x300xf32>, %arg2: memref<100x300xf32>) {
-//>     %c300 = arith.constant 300 : index
-//>     %c200 = arith.constant 200 : index
+//>   func.func @squares(%arg0: memref<?xf32>, %arg1: memref<f32>) {
 //>     %c1 = arith.constant 1 : index
 //>     %c0 = arith.constant 0 : index
-//>     %c100 = arith.constant 100 : index
-//>     scf.parallel (%arg3) = (%c0) to (%c100) step (%c1) {
-//>       scf.for %arg4 = %c0 to %c200 step %c1 {
-//>         %0 = memref.load %arg0[%arg3, %arg4] : memref<100x200xf32>
-//>         scf.for %arg5 = %c0 to %c300 step %c1 {
-//>           %1 = memref.load %arg1[%arg4, %arg5] : memref<200x300xf32>
-//>           %2 = memref.load %arg2[%arg3, %arg5] : memref<100x300xf32>
-//>           %3 = arith.mulf %0, %1 : f32
-//>           %4 = arith.addf %2, %3 : f32
-//>           memref.store %4, %arg2[%arg3, %arg5] : memref<100x300xf32>
-//>         }
-//>       }
-//>       scf.reduce
-//>     }
-//>     return
-//>   }
-//> }
-
-// -----
-// Too small for threads. The sum is carried by its loop.
-func.func @rows(%in: memref<1x3x4xf32>, %out: memref<1x3xf32>) {
-  linalg.reduce { arith.addf } ins(%in : memref<1x3x4xf32>) outs(%out : memref<1x3xf32>) dimensions = [2]
-  return
-}
-//> module {
-//>   func.func @rows(%arg0: memref<1x3x4xf32>, %arg1: memref<1x3xf32>) {
-//>     %c4 = arith.constant 4 : index
-//>     %c1 = arith.constant 1 : index
-//>     %c0 = arith.constant 0 : index
-//>     %c3 = arith.constant 3 : index
-//>     scf.for %arg2 = %c0 to %c3 step %c1 {
-//>       %0 = memref.load %arg1[%c0, %arg2] : memref<1x3xf32>
-//>       %1 = scf.for %arg3 = %c0 to %c4 step %c1 iter_args(%arg4 = %0) -> (f32) {
-//>         %2 = memref.load %arg0[%c0, %arg2, %arg3] : memref<1x3x4xf32>
-//>         %3 = arith.addf %arg4, %2 : f32
-//>         scf.yield %3 : f32
-//>       }
-//>       memref.store %1, %arg1[%c0, %arg2] : memref<1x3xf32>
-//>     }
-//>     return
-//>   }
-//> }
-
-// -----
-// It reads what it writes, so its order stays.
-func.func @onto_itself(%m: memref<?x?xf32>) {
-  linalg.transpose ins(%m : memref<?x?xf32>) outs(%m : memref<?x?xf32>) permutation = [1, 0]
-  return
-}
-//> module {
-//>   func.func @onto_itself(%arg0: memref<?x?xf32>) {
-//>     %c1 = arith.constant 1 : index
-//>     %c0 = arith.constant 0 : index
-//>     %dim = memref.dim %arg0, %c0 : memref<?x?xf32>
-//>     %dim_0 = memref.dim %arg0, %c1 : memref<?x?xf32>
-//>     scf.for %arg1 = %c0 to %dim_0 step %c1 {
-//>       scf.for %arg2 = %c0 to %dim step %c1 {
-//>         %0 = memref.load %arg0[%arg2, %arg1] : memref<?x?xf32>
-//>         memref.store %0, %arg0[%arg1, %arg2] : memref<?x?xf32>
-//>       }
+//>     %dim = memref.dim %arg0, %c0 : memref<?xf32>
+//>     scf.for %arg2 = %c0 to %dim step %c1 {
+//>       %0 = memref.load %arg0[%arg2] : memref<?xf32>
+//>       %1 = memref.load %arg0[%arg2] : memref<?xf32>
+//>       %2 = memref.load %arg1[] : memref<f32>
+//>       %3 = arith.mulf %0, %1 : f32
+//>       %4 = arith.addf %2, %3 {terrace.reorderable} : f32
+//>       memref.store %4, %arg1[] : memref<f32>
 //>     }
 //>     return
 //>   }

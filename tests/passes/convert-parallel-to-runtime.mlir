@@ -23,12 +23,43 @@ func.func @rows(%n: index, %x: f32) {
 //>       %2 = arith.subi %arg0, %c0 : index
 //>       %3 = arith.cmpi slt, %c0, %arg0 : index
 //>       %4 = arith.select %3, %2, %c0_2 : index
-//>       %5 = llvm.getelementptr %1[0, 0] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(f32)>
-//>       llvm.store %arg1, %5 : f32, !llvm.ptr
-//>       %6 = arith.index_cast %4 : index to i64
-//>       %f = func.constant @rows_parallel : (!llvm.ptr, i64, i64) -> ()
-//>       %7 = builtin.unrealized_conversion_cast %f : (!llvm.ptr, i64, i64) -> () to !llvm.ptr
-//>       llvm.call @terrace_parallel_for(%6, %7, %1) : (i64, !llvm.ptr, !llvm.ptr) -> ()
+//>       %c3_3 = arith.constant 3 : index
+//>       %c0_4 = arith.constant 0 : index
+//>       %c10001 = arith.constant 10001 : index
+//>       %5 = arith.subi %arg0, %c0 : index
+//>       %6 = arith.maxsi %5, %c0_4 : index
+//>       %c1_5 = arith.constant 1 : index
+//>       %c0_6 = arith.constant 0 : index
+//>       %7 = arith.addi %6, %c0_6 : index
+//>       %8 = arith.divui %7, %c1_5 : index
+//>       %9 = arith.minsi %8, %c10001 : index
+//>       %10 = arith.muli %c3_3, %9 : index
+//>       %11 = arith.minsi %10, %c10001 : index
+//>       %12 = arith.subi %c3, %c0_0 : index
+//>       %13 = arith.maxsi %12, %c0_4 : index
+//>       %c1_7 = arith.constant 1 : index
+//>       %c0_8 = arith.constant 0 : index
+//>       %14 = arith.addi %13, %c0_8 : index
+//>       %15 = arith.divui %14, %c1_7 : index
+//>       %16 = arith.minsi %15, %c10001 : index
+//>       %17 = arith.muli %11, %16 : index
+//>       %18 = arith.minsi %17, %c10001 : index
+//>       %c10000 = arith.constant 10000 : index
+//>       %19 = arith.cmpi sle, %18, %c10000 : index
+//>       %20 = llvm.getelementptr %1[0, 0] : (!llvm.ptr) -> !llvm.ptr, !llvm.struct<(f32)>
+//>       llvm.store %arg1, %20 : f32, !llvm.ptr
+//>       %21 = arith.index_cast %4 : index to i64
+//>       scf.if %19 {
+//>         %c0_i64 = arith.constant 0 : i64
+//>         %22 = arith.cmpi sgt, %21, %c0_i64 : i64
+//>         scf.if %22 {
+//>           func.call @rows_parallel(%1, %c0_i64, %21) : (!llvm.ptr, i64, i64) -> ()
+//>         }
+//>       } else {
+//>         %f = func.constant @rows_parallel : (!llvm.ptr, i64, i64) -> ()
+//>         %22 = builtin.unrealized_conversion_cast %f : (!llvm.ptr, i64, i64) -> () to !llvm.ptr
+//>         llvm.call @terrace_parallel_for(%21, %22, %1) : (i64, !llvm.ptr, !llvm.ptr) -> ()
+//>       }
 //>     }
 //>     return
 //>   }

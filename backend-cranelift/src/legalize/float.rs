@@ -285,6 +285,15 @@ impl Emitter<'_> {
         if shape.lanes > 1 && a.shape.bits() > shape.bits() {
             return self.per_lane([a], |[a]| self.int_to_float(a, element, signed));
         }
+        if shape.lanes > 1 && element == Element::F64 && (a.shape.bits() < 32 || (signed && a.shape.bits() == 32)) {
+            // The machine converts the low two of four lanes.
+            let ints = self.resize(a, 32, signed);
+            let convert = |index: u32| {
+                let pair = self.register(self.pick(ints, (2 * index..2 * index + 2).map(|lane| lane % shape.lanes)));
+                self.convert_to(Opcode::FcvtFromSint, types::F64X2, self.op1(Opcode::SwidenLow, pair))
+            };
+            return self.legal(shape, (0..shape.registers() as u32).map(convert));
+        }
         // Extending by at least a bit makes a number signed, which converts faster.
         let bits = if shape.lanes > 1 { shape.bits() } else { 64 };
         let opcode = if signed || a.shape.bits() < bits { Opcode::FcvtFromSint } else { Opcode::FcvtFromUint };

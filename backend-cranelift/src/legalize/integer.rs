@@ -77,6 +77,11 @@ impl Emitter<'_> {
             }
             _ if shape.is_wide() => self.per_lane([a, b], |[a, b]| self.wide_binary(op, a, b)),
             Shl | LShr | AShr if shape.is_simd() => self.shift_lanes(op, a, b),
+            Mul if shape.is_simd()
+                && let Some(factor) = self.known(b).filter(|factor| factor.is_power_of_two()) =>
+            {
+                self.binary_with(Shl, a, factor.ilog2().into())
+            }
             Mul if shape.is_simd() && shape.bits() == 8 => self.zip(a, b, |a, b| self.multiply_bytes(a, b)),
             UDiv | SDiv | URem | SRem if shape.is_simd() => self.divide_lanes(op, a, b),
             _ => self.zip(a, b, |a, b| self.op2(op.opcode(), a, b)),
@@ -116,22 +121,6 @@ impl Emitter<'_> {
         let even = self.binary_with(And, self.binary(Mul, a, b), 0xff);
         let odd = self.binary(Mul, self.binary_with(LShr, a, 8), self.binary_with(And, b, 0xff00));
         self.retype(self.register(self.binary(Or, even, odd)), types::I8X16)
-    }
-
-    /// There is no SIMD division, except by a power of two.
-    fn divide_lanes(&self, op: IntOp, a: Legal, b: Legal) -> Legal {
-        let top = a.shape.bits() - 1;
-        let Some(divisor) = self.known(b).filter(|divisor| divisor.is_power_of_two() && divisor.ilog2() < top) else {
-            return self.per_lane([a, b], |[a, b]| self.binary(op, a, b));
-        };
-        let (shift, low) = (i64::from(divisor.ilog2()), divisor as i64 - 1);
-        let toward_zero = || self.binary(Add, a, self.binary_with(And, self.binary_with(AShr, a, top.into()), low));
-        match op {
-            UDiv => self.binary_with(LShr, a, shift),
-            URem => self.binary_with(And, a, low),
-            SDiv => self.binary_with(AShr, toward_zero(), shift),
-            _ => self.binary(Sub, a, self.binary_with(And, toward_zero(), !low)),
-        }
     }
 
     pub fn compare(&self, condition: IntCC, a: Legal, b: Legal) -> Legal {
@@ -199,8 +188,23 @@ impl Emitter<'_> {
         if grows && !signed { value.viewed_as(shape) } else { self.wrap(value, bits) }
     }
 
+    /// Truncates lanes that are known to fit, as signed or as unsigned numbers. Saturating is quicker than cutting.
+    pub fn truncate_exactly(&self, mut a: Legal, bits: u32, signed: bool) -> Legal {
+        if !a.shape.is_simd() || a.shape.is_odd() || ![8, 16].contains(&bits) {
+            return self.resize(a, bits, false);
+        }
+        while a.shape.bits() > 2 * bits || (signed && a.shape.bits() > bits) {
+            a = self.narrow(a, true);
+        }
+        if signed {
+            return a;
+        }
+        let join = |pair: &[Value]| self.op2(Opcode::Unarrow, pair[0], pair[pair.len() - 1]);
+        self.legal(a.shape.of_int(bits), self.parts(a).chunks(2).map(join))
+    }
+
     /// Doubles the width of a vector's lanes.
-    fn widen(&self, a: Legal, signed: bool) -> Legal {
+    pub(super) fn widen(&self, a: Legal, signed: bool) -> Legal {
         let shape = a.shape.of_int(2 * a.shape.bits());
         let halves =
             if signed { [Opcode::SwidenLow, Opcode::SwidenHigh] } else { [Opcode::UwidenLow, Opcode::UwidenHigh] };

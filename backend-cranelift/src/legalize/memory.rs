@@ -257,8 +257,10 @@ impl Emitter<'_> {
             self.store(value, address, 0);
             None
         };
+        // A store that is seldom made is mostly made in no lane.
+        let few = || self.if_else(self.reduce_ints(IntOp::Or, mask), some, || None);
         if 8 * stride == value.shape.bits() {
-            self.if_else(self.reduce_ints(IntOp::And, mask), all, some)
+            self.if_else(self.reduce_ints(IntOp::And, mask), all, few)
         } else {
             some()
         };

@@ -4,6 +4,7 @@
 //! one's is arbitrary.
 
 mod bits;
+mod division;
 mod float;
 mod integer;
 mod lanes;

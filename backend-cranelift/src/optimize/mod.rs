@@ -7,6 +7,7 @@ mod graph;
 mod inline;
 mod layout;
 mod loads;
+mod order;
 #[cfg(all(test, feature = "jit"))]
 mod tests;
 mod tidy;
@@ -58,6 +59,7 @@ pub(crate) fn optimize(mut function: Function, unroll_loops: bool) -> CodegenRes
     addresses::simplify_addresses(&mut function, &graph);
     loads::remove_repeated_loads(&mut function, &graph);
     tidy::remove_dead_code(&mut function);
+    order::delay_accesses(&mut function, &graph);
     layout::keep_loops_together(&mut function, &graph);
     Ok(function)
 }

@@ -108,6 +108,9 @@ impl Translator<'_> {
                 float_condition(predicate).map_or_else(constant, |condition| e.float_compare(condition, a, b))
             }
             ("fneg", &[a]) => e.negate(a),
+            ("trunc", &[a]) if let Some(signed) = self.fits_as_signed(site.op) => {
+                e.truncate_exactly(a, site.result()?.bits(), signed)
+            }
             ("trunc" | "zext" | "sext" | "ptrtoint" | "inttoptr", &[a]) if a.shape.is_int() => {
                 e.resize(a, site.result()?.bits(), name == "sext")
             }
@@ -116,6 +119,12 @@ impl Translator<'_> {
             ("fptosi" | "fptoui", &[a]) => e.float_to_int(a, site.result()?.bits(), name == "fptosi"),
             _ => return Ok(None),
         }))
+    }
+
+    /// Whether a truncation promises that its operand fits as a signed number, or as an unsigned one. None for neither.
+    fn fits_as_signed(&self, op: Op) -> Option<bool> {
+        let flags = self.body.cast::<llvm::Trunc>(op)?.overflow_flags(self.ctx, self.body);
+        (flags != llvm::Overflow::NONE).then(|| flags.contains(llvm::Overflow::NSW))
     }
 
     pub(super) fn combine(&self, combine: Combine, a: Legal, b: Legal) -> Legal {

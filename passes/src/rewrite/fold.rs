@@ -5,7 +5,7 @@ use terrace_ir::decl::{Folded, Traits};
 use terrace_ir::{Attr, Builder, Op, Value};
 
 /// Replaces the op by what it folds to, or moves a commutative op's constant to the right. Returns whether it did.
-pub(super) fn fold(b: &mut Builder<'_>, op: Op) -> bool {
+pub(crate) fn fold(b: &mut Builder<'_>, op: Op) -> bool {
     let (ctx, def) = (b.ctx, b.def(op));
     if def.has(Traits::CONSTANT) || (def.fold.is_none() && !def.has(Traits::COMMUTATIVE)) {
         return false;

@@ -6,6 +6,7 @@ mod greedy;
 mod regions;
 
 pub(crate) use constants::has_own_constants;
+pub(crate) use fold::fold;
 pub use greedy::{GreedyConfig, rewrite_greedily};
 pub use regions::RegionSimplification;
 pub(crate) use regions::{

@@ -26,6 +26,11 @@ pub(crate) const PASS: PassDef = PassDef {
     },
 };
 
+/// Merges ops inside this one, and erases dead ones there.
+pub(crate) fn merge_inside(ctx: &Context, body: &mut Body, op: Op) {
+    Cse::new(ctx).regions(body, op);
+}
+
 /// An op that later ones may be replaced by.
 #[derive(Clone, Copy)]
 struct Known {
@@ -111,6 +116,9 @@ impl<'a> Cse<'a> {
     fn region(&mut self, body: &mut Body, region: Region) {
         if let Some(block) = body.single_block(region) {
             return self.block(body, block);
+        }
+        if body.entry_block(region).is_none() {
+            return;
         }
         let trees = Arc::clone(self.trees.get_or_insert_with(|| body.analysis(self.ctx)));
         let Some(tree) = trees.get(region) else { return };

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use terrace_dialects::affine;
 use terrace_ir::decl::{Effect, Traits};
 use terrace_ir::interfaces::{Loop, RegionFlow, has_only_effects, is_effect_free, is_speculatable};
-use terrace_ir::{Body, Context, InsertPoint, Op, Type, Value, ValueDef};
+use terrace_ir::{Body, Context, InsertPoint, Op, Value};
 
+use crate::analysis::Place;
 use crate::{PassDef, pass};
 
 pub(crate) const PASS: PassDef = PassDef {
@@ -14,7 +15,7 @@ pub(crate) const PASS: PassDef = PassDef {
     options: &[],
     create: |_, _| {
         pass(|cx, body| {
-            loops(body).into_iter().for_each(|op| hoist(cx.ctx, body, op, None));
+            hoist_from(cx.ctx, body, body.root());
             Ok(())
         })
     },
@@ -26,7 +27,7 @@ pub(crate) const AFFINE: PassDef = PassDef {
     options: &[],
     create: |_, _| {
         pass(|cx, body| {
-            for op in loops(body) {
+            for op in loops(body, body.root()) {
                 if body.is::<affine::For>(op) {
                     let accesses = Accesses::of(cx.ctx, body, op);
                     hoist(cx.ctx, body, op, accesses);
@@ -37,14 +38,21 @@ pub(crate) const AFFINE: PassDef = PassDef {
     },
 };
 
+/// Moves what touches no memory out of the loops in `root`, and out of `root` if it is one.
+pub(crate) fn hoist_from(ctx: &Context, body: &mut Body, root: Op) {
+    loops(body, root).into_iter().for_each(|op| hoist(ctx, body, op, None));
+}
+
 /// Each loop comes after those inside it.
-fn loops(body: &Body) -> Vec<Op> {
+fn loops(body: &Body, root: Op) -> Vec<Op> {
     let mut found = Vec::new();
-    body.walk(body.root(), &mut |op| {
+    let mut visit = |op| {
         if !body.regions(op).is_empty() && body.def(op).interface::<Loop>().is_some() {
             found.push(op);
         }
-    });
+    };
+    visit(root);
+    body.walk(root, &mut visit);
     found.reverse();
     found
 }
@@ -78,45 +86,6 @@ fn is_invariant(body: &Body, op: Op, looping: Op) -> bool {
     let blocks = body.regions(op).iter().flat_map(|&region| body.blocks(region));
     body.operands(op).iter().all(is_outer)
         && blocks.flat_map(|block| body.ops(block)).all(|nested| is_invariant(body, nested, looping))
-}
-
-/// Memory, as far as it can be told apart.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    /// What this op allocated.
-    Fresh(Op),
-    /// What the function's arguments point to. They may overlap.
-    Given,
-    /// Either.
-    Any,
-}
-
-/// How many views deep the source of a buffer is looked for.
-const VIEW_LIMIT: usize = 16;
-
-impl Place {
-    fn of(ctx: &Context, body: &Body, mut buffer: Value) -> Self {
-        for _ in 0..VIEW_LIMIT {
-            let op = match body.value_def(buffer) {
-                ValueDef::Result(op, _) => op,
-                ValueDef::Argument(block) if body.block_op(block) == Some(body.root()) => {
-                    return if body.prev_block(block).is_none() { Self::Given } else { Self::Any };
-                }
-                _ => break,
-            };
-            if matches!(body.def(op).effects, [Effect::Allocate(Some(_))]) {
-                return Self::Fresh(op);
-            }
-            // A pure op that is given one buffer and some numbers can only give a view of it.
-            let is_number = |&value: &Value| body.type_of(value) == Type::INDEX;
-            let is_view = |source| body.has_trait(op, Traits::PURE) && body.type_of(source).is_memref(ctx);
-            match body.operands(op) {
-                [source, rest @ ..] if is_view(*source) && rest.iter().all(is_number) => buffer = *source,
-                _ => break,
-            }
-        }
-        Self::Any
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -14,5 +14,6 @@ pub(crate) mod parallel_loops;
 pub(crate) mod reconcile_casts;
 pub(crate) mod retype;
 pub(crate) mod sccp;
+pub(crate) mod strict_fp;
 pub(crate) mod strip_debuginfo;
 pub(crate) mod symbols;

@@ -6,43 +6,44 @@ use terrace_dialects::linalg::{Index, LoopNest};
 use terrace_dialects::mixed::Extent;
 use terrace_dialects::{affine, memref, scf};
 use terrace_ir::affine::{AffineExpr, AffineMap};
-use terrace_ir::interfaces::Structured;
-use terrace_ir::{Body, Builder, Context, Op, Type, Value};
+use terrace_ir::interfaces::{IteratorKind, Structured};
+use terrace_ir::{Attr, Builder, Op, Type, Value};
 
 use super::decompose::decompose;
-use super::schedule::{Level, Schedule, uses_loop};
+use super::schedule::{self, Level};
 use super::{projection, require_memrefs, rewrite_each, size_of};
+use crate::loops::REORDERABLE;
 use crate::{GreedyConfig, Pass, PassDef, Patterns, pass, rewrite_greedily};
 
 pub(crate) const TO_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-loops",
     doc: "Lowers linalg ops on memrefs to scf.for",
     options: &[],
-    create: |_, _| lowering(TO_LOOPS.name, |_, _, nest| Schedule::plain(nest, Level::For)),
+    create: |_, _| lowering(TO_LOOPS.name, false, |nest| schedule::plain(nest, Level::For)),
 };
 
 pub(crate) const TO_AFFINE_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-affine-loops",
     doc: "Lowers linalg ops on memrefs to affine.for, or to scf.for where a size is not an affine symbol",
     options: &[],
-    create: |_, _| lowering(TO_AFFINE_LOOPS.name, |_, _, nest| Schedule::plain(nest, Level::AffineFor)),
+    create: |_, _| lowering(TO_AFFINE_LOOPS.name, false, |nest| schedule::plain(nest, Level::AffineFor)),
 };
 
 pub(crate) const TO_PARALLEL_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-parallel-loops",
     doc: "Lowers linalg ops on memrefs to scf.parallel, and their reductions to scf.for",
     options: &[],
-    create: |_, _| lowering(TO_PARALLEL_LOOPS.name, |_, _, nest| Schedule::parallel(nest)),
+    create: |_, _| lowering(TO_PARALLEL_LOOPS.name, false, schedule::parallel),
 };
 
 pub(crate) const TO_FAST_LOOPS: PassDef = PassDef {
     name: "convert-linalg-to-fast-loops",
-    doc: "Lowers linalg ops on memrefs to loops in an order that suits the cache, the outer ones parallel",
+    doc: "Lowers linalg ops on memrefs to scf.for, and lets optimize-loops reorder their reductions of floats",
     options: &[],
-    create: |_, _| lowering(TO_FAST_LOOPS.name, Schedule::fast),
+    create: |_, _| lowering(TO_FAST_LOOPS.name, true, |nest| schedule::plain(nest, Level::For)),
 };
 
-fn lowering(name: &'static str, schedule: fn(&Context, &Body, &LoopNest<'_>) -> Schedule) -> Pass {
+fn lowering(name: &'static str, is_fast: bool, schedule: fn(&LoopNest<'_>) -> Vec<Level>) -> Pass {
     let mut patterns = Patterns::default();
     crate::canonicalize::affine::map_patterns(&mut patterns);
     pass(move |cx, body| {
@@ -52,12 +53,24 @@ fn lowering(name: &'static str, schedule: fn(&Context, &Body, &LoopNest<'_>) -> 
         }
         rewrite_each(ctx, body, |b, op| {
             if let Some(nest) = LoopNest::of(ctx, b, op) {
-                lower(b, &nest, schedule(ctx, b, &nest));
+                if is_fast && nest.iterators.contains(&IteratorKind::Reduction) {
+                    mark_combiners(b, &nest);
+                }
+                lower(b, &nest, schedule(&nest), is_fast);
             }
             Ok(())
         })?;
         rewrite_greedily(ctx, body, &patterns, GreedyConfig::default())
     })
+}
+
+/// Marks the float ops that take an init's element.
+fn mark_combiners(b: &mut Builder<'_>, nest: &LoopNest<'_>) {
+    let (ctx, totals) = (b.ctx, &b.arguments(Structured::block(b, nest.op))[nest.input_count..]);
+    let floats = totals.iter().filter(|&&total| b.type_of(total).is_float(ctx));
+    for op in floats.flat_map(|&total| b.users(total)).filter(|&op| b.results(op).len() == 1).collect::<Vec<_>>() {
+        b.set_attr(ctx, op, REORDERABLE, Some(Attr::UNIT));
+    }
 }
 
 type Values = SmallVec<[Value; 4]>;
@@ -73,17 +86,11 @@ struct Emitter<'a, 'c> {
     one: Value,
     /// The index of each loop that has been entered, and otherwise zero.
     indices: SmallVec<[Value; 8]>,
-    /// The current element of each operand; until that is loaded, the operand.
-    elements: Values,
-    /// Where each input is loaded.
-    input_depths: SmallVec<[usize; 4]>,
-    /// Where the inits are loaded and stored. The loops below that carry their elements.
-    init_depth: usize,
 }
 
-fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, Schedule { mut levels, hoists }: Schedule) {
+fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, mut levels: Vec<Level>, prefers_static: bool) {
     let (one, zero) = (Constant::index(b, 1), Constant::index(b, 0));
-    let sizes = loop_sizes(b, nest, hoists);
+    let sizes = loop_sizes(b, nest, prefers_static);
     let is_bound = |size: &Extent| !matches!(*size, Extent::Value(size) if !affine::is_valid_symbol(b.ctx, b, size));
     let is_affine = matches!(levels.first(), Some(Level::AffineFor(_))) && sizes.iter().all(is_bound);
     for level in levels.iter_mut().filter(|_| !is_affine) {
@@ -91,26 +98,8 @@ fn lower(b: &mut Builder<'_>, nest: &LoopNest<'_>, Schedule { mut levels, hoists
             *level = Level::For(index);
         }
     }
-    let depth = |operand: usize| {
-        let map = nest.maps[operand];
-        let indexes =
-            |level: &Level| level.loops().iter().any(|&index| map.results.iter().any(|x| uses_loop(x, index)));
-        levels.iter().rposition(|level| !hoists || indexes(level)).map_or(0, |level| level + 1)
-    };
-    let input_depths = (0..nest.input_count).map(depth).collect();
-    let init_depth = (nest.input_count..nest.operands.len()).map(depth).max();
-    let mut emitter = Emitter {
-        nest,
-        levels: &levels,
-        is_affine,
-        sizes,
-        zero,
-        one,
-        indices: smallvec![zero; nest.iterators.len()],
-        elements: nest.operands.clone(),
-        input_depths,
-        init_depth: init_depth.unwrap_or(levels.len()),
-    };
+    let indices = smallvec![zero; nest.iterators.len()];
+    let mut emitter = Emitter { nest, levels: &levels, is_affine, sizes, zero, one, indices };
     emitter.descend(b, 0);
     b.erase(nest.op);
 }
@@ -129,29 +118,21 @@ fn loop_sizes(b: &mut Builder<'_>, nest: &LoopNest<'_>, prefers_static: bool) ->
 }
 
 impl Emitter<'_, '_> {
-    /// Builds what is at this depth and below. Returns the inits' new elements, if they are not stored yet.
-    fn descend(&mut self, b: &mut Builder<'_>, depth: usize) -> Values {
+    /// Builds what is at this depth and below.
+    fn descend(&mut self, b: &mut Builder<'_>, depth: usize) {
         let nest = self.nest;
-        for (index, &operand) in nest.operands.iter().enumerate() {
-            let is_carried = index >= nest.input_count && depth < self.levels.len();
-            if depth == self.input_depths.get(index).copied().unwrap_or(self.init_depth)
-                && b.type_of(operand).is_memref(b.ctx)
-                && (is_carried || Structured::reads(b, nest.op, index))
-            {
-                self.elements[index] = self.load(b, index);
+        if let Some(level) = self.levels.get(depth) {
+            return self.enter(b, level, depth);
+        }
+        let mut elements = nest.operands.clone();
+        for (index, element) in elements.iter_mut().enumerate() {
+            if b.type_of(*element).is_memref(b.ctx) && Structured::reads(b, nest.op, index) {
+                *element = self.load(b, index);
             }
         }
-        let results = match self.levels.get(depth) {
-            Some(level) => self.enter(b, level, depth),
-            None => self.inline_block(b),
-        };
-        if depth != self.init_depth {
-            return results;
-        }
-        for (index, element) in (nest.input_count..).zip(results) {
+        for (index, element) in (nest.input_count..).zip(self.inline_block(b, &elements)) {
             self.store(b, index, element);
         }
-        Values::new()
     }
 
     fn load(&self, b: &mut Builder<'_>, operand: usize) -> Value {
@@ -185,18 +166,19 @@ impl Emitter<'_, '_> {
         map.results.iter().map(index).collect()
     }
 
-    fn enter(&mut self, b: &mut Builder<'_>, level: &Level, depth: usize) -> Values {
+    fn enter(&mut self, b: &mut Builder<'_>, level: &Level, depth: usize) {
         let sizes: Values = level.loops().iter().map(|&index| self.sizes[index].into_value(b)).collect();
-        let first_carried = if depth >= self.init_depth { self.nest.input_count } else { self.elements.len() };
-        let (zero, one, inits) = (self.zero, self.one, Values::from(&self.elements[first_carried..]));
-        let mut inside = |b: &mut Builder<'_>, indices: &[Value], carried: &[Value]| {
+        let (zero, one) = (self.zero, self.one);
+        let mut inside = |b: &mut Builder<'_>, indices: &[Value]| {
             level.loops().iter().zip(indices).for_each(|(&index, &value)| self.indices[index] = value);
-            self.elements[first_carried..].copy_from_slice(carried);
-            self.descend(b, depth + 1)
+            self.descend(b, depth + 1);
         };
-        let op = match level {
+        match level {
             Level::For(_) => {
-                scf::For::define(b, [zero, sizes[0], one], &inits, |b, index, carried| inside(b, &[index], carried)).0
+                scf::For::define(b, [zero, sizes[0], one], &[], |b, index, _| {
+                    inside(b, &[index]);
+                    []
+                });
             }
             Level::AffineFor(_) => {
                 let lower = AffineMap::new(0, 0, [AffineExpr::Constant(0)]);
@@ -204,24 +186,22 @@ impl Emitter<'_, '_> {
                 upper.canonicalize(b.ctx, b);
                 let op = affine::For::build(b, &[], &[], &upper.operands(), &[], &lower, &upper.map(), 1);
                 b.with_new_block(op.body(b), &[Type::INDEX], |b, indices| {
-                    inside(b, indices, &[]);
+                    inside(b, indices);
                     affine::Yield::build(b, &[]);
                 });
-                op.0
             }
             Level::Parallel(_) => {
                 let [lower, steps] = [zero, one].map(|value| Values::from_elem(value, sizes.len()));
-                scf::Parallel::define(b, [&lower, &sizes, &steps], |b, indices| drop(inside(b, indices, &[]))).0
+                scf::Parallel::define(b, [&lower, &sizes, &steps], inside);
             }
-        };
-        b.results(op).collect()
+        }
     }
 
     /// Moves the op's block here, and returns what it yields.
-    fn inline_block(&self, b: &mut Builder<'_>) -> Values {
+    fn inline_block(&self, b: &mut Builder<'_>, elements: &[Value]) -> Values {
         let (block, point) = (Structured::block(b, self.nest.op), b.point);
         let ops: Vec<Op> = b.ops(block).collect();
-        b.inline_block(block, point, &self.elements);
+        b.inline_block(block, point, elements);
         let mut yielded = Values::new();
         for (position, &op) in ops.iter().enumerate() {
             if let Some(index) = b.cast::<Index>(op) {

@@ -1,10 +1,13 @@
 //! Which loops are worth running on threads.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use terrace_dialects::arith::{AddI, CmpI, CmpIPredicate, Constant, DivUI, MaxSI, MinSI, MulI, SubI};
 use terrace_dialects::scf::{Axis, For, Forall, If, IndexSwitch, Parallel};
 use terrace_dialects::{memref, vector};
 use terrace_ir::interfaces::{Call, Callee, Function};
-use terrace_ir::{Body, Builder, Context, Name, Op, function, symbol_name};
+use terrace_ir::{Body, Builder, Context, Name, Op, Type, Value, function, symbol_name};
+
+use crate::transforms::parallel_loops::by_dimension;
 
 /// This many ops are done before another thread could wake up.
 const TINY: u64 = 10_000;
@@ -37,6 +40,51 @@ fn of_op(ctx: &Context, body: &Body, op: Op) -> Option<u64> {
         runs_once.then(Vec::new)?
     };
     Some(points(ctx, body, &axes)?.saturating_mul(of_regions(ctx, body, op)?))
+}
+
+/// Builds whether the loop is over before another thread could wake up. None if that is known without running, or if
+/// its work does not follow from values that are known before it.
+pub(super) fn emit_is_tiny(b: &mut Builder<'_>, op: Parallel) -> Option<Value> {
+    let is_foreseeable = |nested: Op| match b.cast::<For>(nested) {
+        Some(inner) => {
+            b.type_of(inner.lower(b)) == Type::INDEX
+                && b.constant_int(b.ctx, inner.step(b)).is_some_and(|step| step > 0)
+                && b.operands(nested)[..2].iter().all(|&bound| !b.is_defined_inside(bound, op.0))
+        }
+        None => b.is::<If>(nested) || of_op(b.ctx, b, nested).is_some(),
+    };
+    let has_steps = op.steps(b).iter().all(|&step| b.constant_int(b.ctx, step).is_some_and(|step| step > 0));
+    (has_steps && of_op(b.ctx, b, op.0).is_none() && b.nested_ops(op.0).into_iter().all(is_foreseeable))
+        .then_some(())?;
+    let (work, limit) = (emit_work(b, op.0), Constant::index(b, TINY as i64));
+    Some(CmpI::emit(b, work, limit, CmpIPredicate::Sle))
+}
+
+/// Counts only a little past [`TINY`], so that nothing overflows.
+fn emit_work(b: &mut Builder<'_>, op: Op) -> Value {
+    let blocks = b.regions(op).iter().filter_map(|&region| b.entry_block(region));
+    let nested: Vec<(Op, Option<u64>)> =
+        blocks.flat_map(|block| b.ops(block)).map(|op| (op, of_op(b.ctx, b, op))).collect();
+    let known = nested.iter().filter_map(|&(_, work)| work).fold(0, u64::saturating_add).min(TINY + 1);
+    let [mut work, zero, most] = [known, 0, TINY + 1].map(|number| Constant::index(b, number as i64));
+    for (op, _) in nested.into_iter().filter(|(_, work)| work.is_none()) {
+        let own = emit_work(b, op);
+        work = AddI::emit(b, work, own);
+    }
+    let bounds = match (b.cast::<Parallel>(op), b.cast::<For>(op)) {
+        (Some(op), _) => by_dimension([op.lower(b), op.upper(b), op.steps(b)]),
+        (_, op) => Vec::from_iter(op.map(|op| [op.lower(b), op.upper(b), op.step(b)])),
+    };
+    bounds.into_iter().fold(work, |work, [lower, upper, step]| {
+        let distance = SubI::emit(b, upper, lower);
+        let (distance, last) = (MaxSI::emit(b, distance, zero), b.constant_int(b.ctx, step).unwrap_or(1));
+        let (step, rounding) = (Constant::index(b, last), Constant::index(b, last - 1));
+        let rounded = AddI::emit(b, distance, rounding);
+        let trips = DivUI::emit(b, rounded, step);
+        let trips = MinSI::emit(b, trips, most);
+        let product = MulI::emit(b, work, trips);
+        MinSI::emit(b, product, most)
+    })
 }
 
 /// A loop that prints is not: its lines would come out mixed, and differently each time.

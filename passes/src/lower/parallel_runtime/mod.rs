@@ -36,7 +36,7 @@ pub(crate) const PASS: PassDef = PassDef {
     },
 };
 
-fn is_parallel(body: &Body, op: Op) -> bool {
+pub(crate) fn is_parallel(body: &Body, op: Op) -> bool {
     body.is::<Parallel>(op) || body.cast::<Forall>(op).is_some_and(|forall| forall.outputs(body).is_empty())
 }
 

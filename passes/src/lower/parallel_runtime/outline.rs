@@ -1,32 +1,36 @@
 //! Moving a task to a function, which gets the values that it uses through a struct on the caller's stack.
 
 use terrace_dialect_llvm::{self as llvm, GepFlags, PointerType, StructType, build};
-use terrace_dialects::arith::IndexCast;
+use terrace_dialects::arith::{CmpI, CmpIPredicate, Constant, IndexCast};
 use terrace_dialects::func::{self, Func, Return};
-use terrace_dialects::scf::{self, Parallel};
+use terrace_dialects::scf::{self, If, Parallel};
 use terrace_ir::builtin::UnrealizedCast;
 use terrace_ir::decl::Traits;
 use terrace_ir::{Body, Builder, InsertPoint, Op, Region, Result, SymbolTable, Type, Value, ValueMap, ensure};
 
-use super::stack;
+use super::{cost, stack};
 use crate::lower::captures::free_values;
 use crate::to_llvm::LlvmTypes;
 
 const PARALLEL_FOR: &str = "terrace_parallel_for";
 
 /// A region in no op. Its block takes a range of indices, and may use any value that is known before the loop.
-pub(super) struct Task(Region);
+pub(super) struct Task {
+    region: Region,
+    /// Whether it is better done by the calling thread alone, where that is only known at run time.
+    is_tiny: Option<Value>,
+}
 
 impl Task {
     /// `fill` gets the range, and moves the loop's body into the task.
     pub fn new(b: &mut Builder<'_>, op: Parallel, fill: impl FnOnce(&mut Builder<'_>, Value, Value)) -> Self {
-        let region = b.new_region();
+        let (region, is_tiny) = (b.new_region(), cost::emit_is_tiny(b, op));
         b.with_new_block(region, &[Type::INDEX; 2], |b, range| {
             stack::confine(b, op, b.point);
             fill(b, range[0], range[1]);
             Return::build(b, &[]);
         });
-        Self(region)
+        Self { region, is_tiny }
     }
 }
 
@@ -67,7 +71,7 @@ impl Outliner<'_> {
     }
 
     /// Builds a call that has the runtime do the task for `0..count`. The builder stands before the loop.
-    pub fn run(&mut self, b: &mut Builder<'_>, Task(task): Task, count: Value) {
+    pub fn run(&mut self, b: &mut Builder<'_>, Task { region: task, is_tiny }: Task, count: Value) {
         let (ctx, pointer) = (b.ctx, PointerType::opaque(b.ctx));
         let (copied, captured): (Vec<Value>, _) =
             free_values(b, task).into_iter().partition(|&value| repeatable(b, value).is_some());
@@ -112,9 +116,23 @@ impl Outliner<'_> {
             let (value, address) = (cast(b, value, fields[field]), field_address(b, layout, environment, field));
             llvm::Store::build(b, value, address);
         }
-        let (count, function) = (IndexCast::emit(b, Type::I64, count), func::Constant::emit(b, signature, name));
-        let function = cast(b, function, pointer);
-        build::call(b, ctx.name(PARALLEL_FOR), None, &[count, function, environment]);
+        let count = IndexCast::emit(b, Type::I64, count);
+        let share = |b: &mut Builder<'_>| {
+            let function = func::Constant::emit(b, signature, name);
+            let function = cast(b, function, pointer);
+            build::call(b, ctx.name(PARALLEL_FOR), None, &[count, function, environment]);
+            []
+        };
+        let do_here = |b: &mut Builder<'_>| {
+            let zero = Constant::int(b, Type::I64, 0);
+            let has_points = CmpI::emit(b, count, zero, CmpIPredicate::Sgt);
+            If::when(b, has_points, |b| _ = func::Call::build(b, &[], &[environment, zero, count], name));
+            []
+        };
+        match is_tiny {
+            Some(is_tiny) => _ = If::define(b, &[], is_tiny, do_here, share),
+            None => _ = share(b),
+        }
     }
 }
 

@@ -68,7 +68,7 @@ fn simplify_set(set: &IntegerSet) -> IntegerSet {
             continue;
         };
         let mut constant = row.pop().unwrap_or(0);
-        if emptiness::tighten(&mut row, &mut constant).is_none() {
+        if crate::analysis::constraints::tighten(&mut row, &mut constant).is_none() {
             continue;
         }
         let terms = inputs().zip(&row).map(|(input, &coefficient)| input * coefficient);
