@@ -28,7 +28,7 @@
 //!
 //! # Cargo features
 //!
-//! `build`, `cli` and `ndarray` are on by default.
+//! `build`, `cli`, `halide` and `ndarray` are on by default.
 //!
 //! | Feature | Adds | Turns on |
 //! |---|---|---|
@@ -36,7 +36,8 @@
 //! | `wasm` | WebAssembly as an output. | |
 //! | `build` | Ahead-of-time builds. | `jit`, `wasm` |
 //! | `ndarray` | ndarray's views as arguments of the JIT, and its arrays as results. | `jit` |
-//! | `cli` | The command line. | `jit` |
+//! | `halide` | The `halide` module, which imports Halide's lowered statements. | |
+//! | `cli` | The command line. | `jit`, `halide` |
 //! | `hosted-cli` | The command line for wasm32, on files and streams that a host supplies. | `wasm` |
 //!
 //! # Stability
@@ -75,6 +76,8 @@ pub use program::{Program, RunOptions};
 pub use terrace_backend_llvm_text as llvm_text;
 pub use terrace_dialect_llvm as llvm;
 pub use terrace_dialects as dialects;
+#[cfg(feature = "halide")]
+pub use terrace_frontend_halide as halide;
 pub use terrace_ir as ir;
 use terrace_ir::{Body, Context, ParseOptions, Result};
 pub use terrace_passes as passes;

@@ -9,6 +9,8 @@ mod compile;
 #[cfg(not(target_family = "wasm"))]
 mod completions;
 mod expectations;
+#[cfg(not(target_family = "wasm"))]
+mod halide;
 mod input;
 mod opt;
 mod output;

@@ -31,6 +31,10 @@ pub struct Translate {
 
     #[command(flatten)]
     printing: Printing,
+
+    #[cfg(not(target_family = "wasm"))]
+    #[command(flatten)]
+    halide: super::halide::HalideFlags,
 }
 
 #[derive(Args)]
@@ -43,11 +47,18 @@ struct Direction {
     /// Read LLVM IR into the LLVM dialect
     #[arg(long)]
     import_llvm: bool,
+
+    /// Read the .stmt file of a Halide pipeline
+    #[arg(long)]
+    import_halide: bool,
 }
 
 impl Translate {
     pub fn execute(&self, ctx: &mut Context, registry: &Registry) -> Outcome {
         let source = self.input.load(ctx)?;
+        if self.direction.import_halide {
+            return self.import_halide(ctx, registry, source);
+        }
         let process = &mut |case: &mut Case<'_>| match self.direction.import_llvm {
             true => self.import(ctx, source, case),
             false => self.export(ctx, registry, source, case),
@@ -67,6 +78,21 @@ impl Translate {
         });
         self.printing.print(ctx, llvm_text::import(ctx, part.unwrap_or(source))?, case.sink);
         Ok(())
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    fn import_halide(&self, ctx: &Context, registry: &Registry, source: SourceId) -> Outcome {
+        let imported = crate::halide::import(ctx, registry, source, &self.halide.options()?)?;
+        imported.warnings.iter().for_each(|warning| super::output::to_stderr(&warning.render(ctx)));
+        self.output.write(|sink| {
+            self.printing.print(ctx, imported.module, sink);
+            Ok(())
+        })
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn import_halide(&self, _: &Context, _: &Registry, _: SourceId) -> Outcome {
+        Err(super::Failure::needs_native("--import-halide"))
     }
 
     fn export(&self, ctx: &Context, registry: &Registry, source: SourceId, case: &mut Case<'_>) -> ir::Result<()> {

@@ -2,7 +2,7 @@
 
 #[cfg_attr(target_family = "wasm", path = "call_hosted.rs")]
 mod call;
-mod npy;
+pub mod npy;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
