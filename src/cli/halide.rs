@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arrays::npy;
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, system};
 use crate::halide::{ArgumentType, Contents, Entry, Kind, Main, Options, Type};
 use crate::jit::Element;
 
@@ -17,9 +17,8 @@ pub struct HalideFlags {
     #[arg(long, value_name = "NAME=FILE.npy", value_parser = buffer)]
     halide_buffer: Vec<(String, PathBuf)>,
 
-    /// The type of an argument that the pipeline never uses: float32, say, or uint8[2] for a buffer
-    #[arg(long, value_name = "NAME:TYPE", value_parser = parameter, verbatim_doc_comment)]
-    #[allow(rustdoc::broken_intra_doc_links)]
+    /// The type of an argument that the pipeline never uses: `float32`, say, or `uint8[2]` for a buffer
+    #[arg(long, value_name = "NAME:TYPE", value_parser = parameter)]
     halide_param: Vec<(String, ArgumentType)>,
 
     /// Take pointers to halide_buffer_t instead of memrefs, as Halide's own code does
@@ -89,7 +88,7 @@ impl HalideFlags {
     pub fn options(&self) -> Outcome<Options> {
         let mut options = Options::default();
         for (name, path) in &self.halide_buffer {
-            let read = std::fs::read(path).map_err(|error| error.to_string()).and_then(|file| contents(&file));
+            let read = system::read(Some(path)).map_err(|error| error.to_string()).and_then(|file| contents(&file));
             let failure = |problem| Failure::Error(format!("cannot read '{}': {problem}", path.display()));
             options.buffers.push((name.clone(), read.map_err(failure)?));
         }

@@ -7,6 +7,7 @@ mod embedding;
 mod extension;
 mod gpu;
 mod gpu_programs;
+mod halide;
 mod jit;
 mod limits;
 mod linalg;

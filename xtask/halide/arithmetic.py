@@ -1,7 +1,7 @@
 """Every operator and intrinsic on every type, as scalars and as vectors. Each is one plane of the output."""
 
 import halide as hl
-from case import CASES, Case, Expr, c, func, x, y
+from case import CASES, Case, Expr, c, case, func, x, y
 
 INTEGERS = [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 
@@ -19,11 +19,15 @@ def integers(p: Case, dtype: str, lanes: int) -> None:
     values += [a ^ b, ~a, a >> amount, a >> 3, hl.abs(a), hl.absd(a, b), hl.popcount(a), hl.select(a <= b, a, small)]
     values += [hl.count_leading_zeros(a), hl.count_trailing_zeros(a), hl.saturating_add(a, b), hl.saturating_sub(a, b)]
     values += [hl.halving_add(a, b), hl.halving_sub(a, b), hl.rounding_halving_add(a, b)]
-    values += [hl.rounding_shift_right(a, amount), hl.rounding_shift_right(a, 2), hl.mul_shift_right(a, b, bits)]
-    values += [hl.rounding_mul_shift_right(a, b, bits - 1), hl.mul_shift_right(a, b, bits - 3)]
+    values += [hl.rounding_shift_right(a, amount), hl.rounding_shift_right(a, 2)]
     values += [hl.div_round_to_zero(a, small | 2 if ty.is_uint() else 5), hl.mod_round_to_zero(a, hl.cast(ty, 5))]
     values += [hl.saturating_cast(other, a) for other in (hl.Int(8), hl.UInt(8), hl.Int(32), hl.UInt(32), hl.UInt(64))]
-    values += [hl.saturating_cast(ty, hl.f32(b) * 1.5), hl.f64(a) / 4, hl.cast(hl.Bool(), a & 2), (a > b) | (a == 3)]
+    values += [
+        hl.saturating_cast(ty, hl.f32(b) * 1.5),
+        hl.f64(a >> 3) + 0.5,
+        hl.cast(hl.Bool(), a & 2),
+        (a > b) | (a == 3),
+    ]
     if ty.is_int():
         values += [a / -7, a % -7, (a >> 4) << (hl.cast(ty, hl.i8(b)) >> 6)]
         values += [hl.rounding_shift_left(a >> 4, hl.cast(ty, hl.i8(b)) >> 6)]
@@ -31,10 +35,12 @@ def integers(p: Case, dtype: str, lanes: int) -> None:
         values += [a + b, a - b, a * b, a << amount]
     if bits < 64:
         wide = hl.cast(ty.with_bits(2 * bits), a)
+        values += [hl.mul_shift_right(a, b, bits), hl.mul_shift_right(a, b, bits - 3)]
+        values += [hl.rounding_mul_shift_right(a, b, bits - 1)]
         values += [hl.widening_add(a, b) >> 1, hl.widening_sub(a, b) >> 1, hl.widening_mul(a, b) >> bits]
         values += [hl.widening_shift_left(a, 3) >> 4, hl.widening_shift_right(a, amount), hl.widen_right_add(wide, b)]
         values += [hl.widen_right_sub(wide, b) >> 1, hl.widen_right_mul(wide, b) >> 5]
-        values += [hl.lerp(a, b, hl.u8(b)), hl.lerp(a, b, hl.u16(a)), hl.lerp(a, b, hl.f32(hl.u8(a)) / 256)]
+        values += [hl.lerp(a, b, hl.u8(b)), hl.lerp(a, b, hl.u16(a) * 259), hl.lerp(a, b, hl.f32(hl.u8(a) / 4) / 64)]
     planes(p, "out", [hl.cast(ty, value) for value in values], lanes)
 
 
@@ -58,6 +64,27 @@ def halves(p: Case, dtype: str, lanes: int) -> None:
     stored = func("stored", a * hl.cast(ty, 1.5)).compute_root()
     values = [stored[x, y], a + b, a * b, hl.max(a, b), hl.abs(a), hl.select(a < b, a, b), hl.floor(a)]
     planes(p, "out", [hl.f32(value) for value in values], lanes)
+
+
+@case
+def fixed_point(p: Case) -> None:
+    """A few of them in one statement, which is short enough to keep."""
+    a, b = p.image("a", "uint8")[x, y], p.image("b", "uint8")[x, y]
+    signed, small = hl.i16(hl.i8(a)) * 250, hl.i16(hl.i8(b) >> 5)
+    values = [signed / small, signed % small, signed / -7, signed % 8, hl.saturating_add(signed, signed)]
+    values += [hl.lerp(a, b, a ^ b), hl.rounding_halving_add(a, b), hl.halving_sub(a, b), hl.saturating_sub(a, b)]
+    values += [hl.absd(a, b), hl.u8_sat(signed / 64), hl.rounding_shift_right(signed, small), hl.popcount(a)]
+    values += [hl.rounding_mul_shift_right(signed, signed, 15), hl.i8_sat(hl.f32(signed) / 64), a / b, a % b]
+    total = sum(hl.i32(value) * (2 * at + 1) for at, value in enumerate(values))
+    p.output(func("out", total).vectorize(x, 8))
+
+
+@case
+def float_functions(p: Case) -> None:
+    a, gain = p.image("a", "float32")[x, y], p.scalar("gain", hl.Float(32), 2.5)
+    values = [hl.sqrt(a), hl.pow(a + 1, gain), hl.exp(a), hl.atan2(a, gain), hl.round(hl.floor(a * 16) / 2)]
+    values += [(a - 2) % gain, hl.lerp(a, gain, a), hl.clamp(a, 0.25, 0.5), hl.f32(hl.cast(hl.Float(16), a) * 3)]
+    p.output(func("out", sum(value * (at + 1) for at, value in enumerate(values))))
 
 
 for define, dtypes in [(integers, INTEGERS), (floats, ["float32", "float64"]), (halves, ["float16", "bfloat16"])]:

@@ -8,7 +8,9 @@ import halide as hl
 import numpy as np
 
 # Halide's package has no type information.
-Func = Expr = Parameter = Any
+Func = Any
+Expr = Any
+Parameter = Any
 Array = Any
 
 x, y, c = hl.Var("x"), hl.Var("y"), hl.Var("c")

@@ -2,7 +2,7 @@
 
 import halide as hl
 import numpy as np
-from case import Case, c, func, plain_and_scheduled, x, xi, xo, y, yi, yo
+from case import Case, c, case, func, plain_and_scheduled, x, xi, xo, y, yi, yo
 
 edge = hl.BoundaryConditions.repeat_edge
 
@@ -31,11 +31,12 @@ def brighten(p: Case, scheduled: bool) -> None:
 @plain_and_scheduled
 def unsharp(p: Case, scheduled: bool) -> None:
     source = edge(p.image("input", "float32", p.width, p.height, 3))
-    red, green, blue = (source[x, y, channel] for channel in range(3))
-    gray = func("gray", hl.f32(0.299) * red + hl.f32(0.587) * green + hl.f32(0.114) * blue + 0.25)
-    taps = {-2: 0.0625, -1: 0.25, 0: 0.375, 1: 0.25, 2: 0.0625}
+    # As a literal, it would be printed with too few decimals.
+    scale = p.scalar("scale", hl.Float(32), 1 / 256)
+    gray = func("gray", 0.25 * source[x, y, 0] + 0.625 * source[x, y, 1] + 0.125 * source[x, y, 2] + 0.25)
+    taps = {-2: 1, -1: 4, 0: 6, 1: 4, 2: 1}
     down = func("down", sum(weight * gray[x, y + at] for at, weight in taps.items()))
-    soft = func("soft", sum(weight * down[x + at, y] for at, weight in taps.items()))
+    soft = func("soft", sum(weight * down[x + at, y] for at, weight in taps.items()) * scale)
     ratio = func("ratio", (2 * gray[x, y] - soft[x, y]) / gray[x, y])
     out = func("out", ratio[x, y] * source[x, y, c], x, y, c)
     if scheduled:
@@ -140,3 +141,11 @@ def matmul(p: Case, scheduled: bool) -> None:
         product.compute_at(out, xo).vectorize(x).unroll(y)
         product.update().reorder(x, y, k.x).vectorize(x).unroll(y)
     p.output(out, size, size)
+
+
+@case
+def playground(p: Case) -> None:
+    source = func("source", hl.i16(p.image("input", "uint8", p.width + 2, p.height + 2)[x, y]))
+    across, down = hl.absd(source[x, y + 1], source[x + 2, y + 1]), hl.absd(source[x + 1, y], source[x + 1, y + 2])
+    edges = func("edges", hl.i32(hl.u8_sat(3 * (across + down))) * 0x010100 + source[x + 1, y + 1])
+    p.output(edges.vectorize(x, 8, hl.TailStrategy.RoundUp).parallel(y), p.width // 8 * 8, p.height)

@@ -2,6 +2,7 @@
 
 mod bench;
 mod gpu;
+mod halide;
 mod install;
 mod playground;
 mod shell;
@@ -36,6 +37,8 @@ enum Task {
     Bench(bench::Bench),
     /// Run the tests that need an NVIDIA GPU, and time a matmul beside cuBLAS
     Gpu(gpu::Gpu),
+    /// Compare the Halide front end with Halide 21, which it installs
+    Halide(halide::Halide),
 }
 
 fn main() -> Result<()> {
@@ -70,5 +73,6 @@ fn main() -> Result<()> {
         Task::Install => install::check(),
         Task::Bench(bench) => bench.run(),
         Task::Gpu(gpu) => gpu.run(),
+        Task::Halide(halide) => halide.run(),
     }
 }

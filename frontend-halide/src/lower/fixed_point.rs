@@ -118,7 +118,7 @@ impl Number {
             (false, false) if weight.ty.bits < self.ty.bits => {
                 weight.cast(self.ty, b).mul(self.like(full(self.ty) / full(weight.ty), b), b)
             }
-            (false, false) => weight.shr_by(weight.ty.bits - self.ty.bits, b).cast(self.ty, b),
+            (false, false) => weight.div(weight.like(full(weight.ty) / full(self.ty), b), b).cast(self.ty, b),
         };
         let rest = self.like(full(self.ty), b).sub(weight, b);
         if self.ty.is_float() {

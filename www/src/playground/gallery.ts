@@ -22,4 +22,5 @@ export const EXAMPLES = [
   example("optimiser", "The optimiser, pass by pass", ["inline", "cse", "loop-invariant-code-motion"]),
   example("older", "Older syntax: MLIR of 2020"),
   example("picture", "A picture: the Mandelbrot set"),
+  example("halide", "From Halide: finding edges"),
 ];

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 import timeit
 from pathlib import Path
 
@@ -19,7 +20,9 @@ from case import CASES, Array, Case, buffer_of, dtype_of
 BACKENDS = ["cranelift", "llvm"]
 KEPT = Path(__file__).parents[2] / "tests" / "halide"
 KEPT_NAMES = ["blur_scheduled", "equalise", "lookup_scheduled", "matmul_scheduled", "interleaved", "atomics"]
-KEPT_NAMES += ["reductions", "tail_predicatestores", "tuples", "fixed_point", "float_functions"]
+KEPT_NAMES += ["reductions", "tail_predicatestores", "tuples", "fixed_point", "float_functions", "playground"]
+EXAMPLE = Path(__file__).parents[2] / "www/src/playground/examples/halide.mlir"
+EXAMPLE_MARK = "// The rest is imported.\n"
 
 
 class Failure(Exception):
@@ -42,9 +45,7 @@ class Trial:
         self.pipeline = hl.Pipeline([func for func, _ in self.case.outputs])
         self.parameters = [parameter for parameter, _ in self.case.arguments]
         self.values = [value for _, value in self.case.arguments]
-        self.outputs = [
-            np.zeros(sizes[::-1], dtype_of(ty)) for func, sizes in self.case.outputs for ty in func.types()
-        ]
+        self.outputs = [np.zeros(sizes[::-1], dtype_of(ty)) for func, sizes in self.case.outputs for ty in func.types()]
         self.stmt, self.ir = folder / f"{name}.stmt", folder / f"{name}.mlir"
         self.pipeline.compile_to_lowered_stmt(str(self.stmt), self.parameters)
         header = next(line for line in self.stmt.read_text().splitlines() if line.startswith("external"))
@@ -105,7 +106,9 @@ class Trial:
         self.translate(*self.main_flags())
         best = dict.fromkeys(["halide", *BACKENDS], float("inf"))
         for _ in range(3):
-            best["halide"] = min(best["halide"], 1000 * min(timeit.repeat(lambda: call(*arguments), number=1, repeat=20)))
+            best["halide"] = min(
+                best["halide"], 1000 * min(timeit.repeat(lambda: call(*arguments), number=1, repeat=20))
+            )
             for backend in BACKENDS:
                 printed = run(self.terrace, "run", self.ir, "--backend", backend)
                 best[backend] = min(best[backend], float(printed.split()[-1]))
@@ -113,7 +116,12 @@ class Trial:
         return f"Halide {best['halide']:7.3f} ms   " + "   ".join(ratios)
 
     def keep(self) -> str:
-        """Writes the statement for the tests, and beside it the flags of a main and the checksums that it must print."""
+        """Writes the statement for the tests, and beside it the flags of a main and the checksums it must print."""
+        if self.name == "playground":
+            self.translate("--mlir-print-local-scope")
+            function = textwrap.dedent("".join(self.ir.read_text().strip().splitlines(keepends=True)[1:-1]))
+            EXAMPLE.write_text(EXAMPLE.read_text().partition(EXAMPLE_MARK)[0] + EXAMPLE_MARK + function)
+            return "kept"
         self.use_main_inputs()
         self.realize()
         lines = self.main_flags()
