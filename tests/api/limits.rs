@@ -1,6 +1,6 @@
 //! Deep and long input works up to the limits, and is refused past them.
 
-use terrace::ir::MAX_NESTING;
+use terrace::ir::{MAX_NESTING, MAX_RANK};
 
 use crate::terrace;
 
@@ -36,6 +36,50 @@ fn aliases_cannot_build_what_is_too_deep_or_too_large_to_print() {
     assert!(chain(12, "[_, _]").output().contains("[[[[1, 1], [1, 1]], "));
     chain(100_000, "[_]").fails(1, "nested more deeply than the limit");
     chain(200, "[_, _]").fails(1, "expands to more than the limit");
+    let doubling: String = (1..=20).map(|n| format!("!t{n} = tuple<!t{0}, !t{0}>\n", n - 1)).collect();
+    let uses = format!("!t0 = i1\n{doubling}func.func private @f({}i1)", "!t20, ".repeat(1000));
+    terrace(&["opt"], uses).fails(1, "the aliases used so far expand to more than the limit");
+}
+
+#[test]
+fn types_and_constants_have_limits() {
+    let of_rank =
+        |kind: &str, rank| terrace(&["opt"], format!("func.func private @f({kind}<{}f32>)", "1x".repeat(rank)));
+    for kind in ["memref", "vector"] {
+        assert!(of_rank(kind, MAX_RANK).output().contains("1xf32"));
+        of_rank(kind, MAX_RANK + 1).fails(1, "more than the limit of 2048 dimensions");
+    }
+    terrace(&["opt"], "func.func private @f(i16777216)").fails(1, "at most 16777215 bits");
+    let wide = format!("module attributes {{my.a = dense<[{}0]> : tensor<4000xi16777215>}} {{}}", "1, ".repeat(3999));
+    terrace(&["opt"], wide).fails(1, "very wide integers take more than the limit");
+}
+
+#[test]
+fn a_huge_splat_is_never_expanded() {
+    let function = "!t = tensor<1000000x1000000xf32>
+        func.func @f(%i: index, %x: f32) -> (!t, !t) {
+          %a = arith.constant dense<1.5> : !t
+          %sum = arith.addf %a, %a : !t
+          %first = arith.constant 0 : index
+          %two = arith.constant 2.0 : f32
+          %changed = tensor.insert %two into %a[%first, %first] : !t
+          return %sum, %changed : !t, !t
+        }";
+    let folded = terrace(&["opt", "--canonicalize", "--sccp"], function).output();
+    assert!(folded.contains("dense<3.000000e+00>") && folded.contains("tensor.insert"), "{folded}");
+    let lowered = terrace(&["opt", "--lower-to-llvm"], function).output();
+    terrace(&["translate", "--mlir-to-llvmir"], lowered).fails(1, "could only spell out");
+}
+
+#[test]
+fn inlining_stops_growing() {
+    let level = |n| {
+        format!("func.func private @f{n}() {{ call @f{0}() : () -> ()\ncall @f{0}() : () -> ()\nreturn }}\n", n - 1)
+    };
+    let levels: String = (1..=40).map(level).collect();
+    let text = format!("func.func private @f0()\n{levels}func.func @top() {{ call @f40() : () -> ()\nreturn }}");
+    let lines = terrace(&["opt", "--inline"], text).output().lines().count();
+    assert!((1000..30_000).contains(&lines), "{lines}");
 }
 
 #[test]

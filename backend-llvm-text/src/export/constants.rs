@@ -37,6 +37,23 @@ pub(super) fn member_type(ctx: &Context, ty: Type, index: usize) -> Type {
     ty.element(ctx).or_else(|| llvm::member_type(ctx, ty, &[index as i64])).unwrap_or(Type::NONE)
 }
 
+/// The most elements that are written for a splat or a sparse constant.
+const MAX_IMPLIED: u64 = 1 << 28;
+
+/// How many elements have to be written that the attribute does not hold.
+fn implied_elements(ctx: &Context, attr: Attr, ty: Type) -> u64 {
+    let shaped = match *attr.kind(ctx) {
+        AttrKind::Sparse { ty, .. } => ty,
+        AttrKind::Dense(ref dense)
+            if dense.is_splat() && ty.as_vector(ctx).is_none() && dense.data().iter().any(|&byte| byte != 0) =>
+        {
+            dense.ty()
+        }
+        _ => return 0,
+    };
+    shaped.element_count(ctx).unwrap_or(u64::MAX)
+}
+
 fn sparse_as_dense(ctx: &Context, ty: Type, indices: &DenseElements, values: &DenseElements) -> Option<Attr> {
     let (shape, size) = (ty.shape(ctx)?, DenseElements::element_size_of(ctx, ty.element(ctx)?)?);
     let mut bytes = vec![0; usize::try_from(ty.element_count(ctx)?).ok()?.checked_mul(size)?];
@@ -141,6 +158,12 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn attr_constant(&mut self, attr: Attr, ty: Type) -> Constant<'a> {
+        if implied_elements(self.ctx, attr, ty) > MAX_IMPLIED {
+            self.refuse(format!(
+                "has a value that LLVM IR could only spell out, in more than the limit of {MAX_IMPLIED} elements"
+            ));
+            return Constant::Zero;
+        }
         Constant::from_attr(self.ctx, attr, ty).unwrap_or_else(|| {
             let ctx = self.ctx;
             self.refuse(match attr.kind(ctx) {

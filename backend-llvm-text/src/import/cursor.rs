@@ -20,7 +20,8 @@ impl<'c> Importer<'c> {
         let found = match (self.token.kind, self.token.text) {
             (Kind::End, _) => "the end of the file".to_owned(),
             (_, "\"") => "a string that is never closed".to_owned(),
-            (_, text) => format!("'{}'", text[..text.floor_char_boundary(60)].escape_debug()),
+            (_, text) => (text.chars().next().and_then(terrace_ir::describe_character))
+                .unwrap_or_else(|| format!("'{}'", text[..text.floor_char_boundary(60)].escape_debug())),
         };
         self.error_at(self.token.start, format!("expected {wanted}, but found {found}"))
     }

@@ -233,6 +233,22 @@ pub fn closest_match<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a s
     (distance <= limit).then_some(best)
 }
 
+/// Names a character that a message cannot simply quote, such as those that come with text pasted from a page:
+/// "a curly quote (U+201C)". None for ordinary ASCII.
+pub fn describe_character(character: char) -> Option<String> {
+    let name = match character {
+        '\u{a0}' | '\u{202f}' => "a non-breaking space",
+        '\u{2000}'..='\u{200a}' | '\u{3000}' => "a typographic space",
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => "an invisible character",
+        '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' => "a curly quote",
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => "a typographic dash",
+        _ if character.is_control() => "a control character",
+        _ if !character.is_ascii() => "a character outside ASCII",
+        _ => return None,
+    };
+    Some(format!("{name} (U+{:04X})", u32::from(character)))
+}
+
 /// A count with its noun, for messages: "1 operand", "2 operands".
 pub fn plural(count: usize, noun: &str) -> String {
     match (count, noun) {

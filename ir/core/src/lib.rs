@@ -33,7 +33,7 @@ pub use attrs::{Attr, AttrKind, Blob, DenseArray, DenseElements, Location, Name,
 pub use body::{Analysis, Block, Body, Op, OpState, Region, Results, Use, Value, ValueDef, ValueMap};
 pub use builder::{Builder, InsertPoint};
 pub use context::Context;
-pub use diagnostic::{Diagnostic, Result, Severity, closest_match, plural};
+pub use diagnostic::{Diagnostic, Result, Severity, closest_match, describe_character, plural};
 pub use dominance::{Dominance, DominatorTree, DominatorTrees};
 pub use num::{ApInt, Float, FloatKind};
 pub use parse::{Argument, OperandRef, ParseOptions, ParsedFields, Parser, parse, parse_attr, parse_range, parse_type};
@@ -77,6 +77,9 @@ pub use verify::verify;
 
 /// How deeply regions, types, attributes and affine expressions may nest in parsed text.
 pub const MAX_NESTING: u32 = 2048;
+
+/// The most dimensions of a vector, a tensor or a memref in parsed text.
+pub const MAX_RANK: usize = 2048;
 
 /// The widest integer type, in bits.
 pub const MAX_INT_WIDTH: u32 = (1 << 24) - 1;

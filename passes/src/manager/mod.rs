@@ -135,6 +135,9 @@ impl Registry {
     /// As [`Self::pass`], with an error that suggests the right name or says that MLIR's pass is not supported.
     pub fn require_pass(&self, name: &str) -> Result<&'static PassDef, PipelineError> {
         self.pass(name).ok_or_else(|| {
+            if let Some(odd) = name.chars().find_map(terrace_ir::describe_character) {
+                return PipelineError(format!("Terrace has no pass '{name}', which holds {odd}"));
+            }
             PipelineError(match closest_match(name, self.passes().map(|def| def.name)) {
                 _ if mlir_names::has_pass(name) => format!("Terrace does not support MLIR's pass '{name}'"),
                 Some(right) => format!("Terrace has no pass '{name}'; did you mean '{right}'?"),

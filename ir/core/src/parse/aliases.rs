@@ -8,6 +8,9 @@ use crate::{MAX_NESTING, Result, SubElement};
 /// How many types and attributes an alias may stand for, unless the text is longer than this.
 const MAX_EXPANSION: usize = 1 << 24;
 
+/// All uses together may stand for four times that, and this many more for each byte of the text.
+const EXPANSION_PER_BYTE: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     depth: u32,
@@ -53,8 +56,26 @@ impl<'a> Parser<'a> {
             Extent { size, .. } if size > MAX_EXPANSION.max(self.text.len()) => {
                 refuse(self, &format!("expands to more than the limit of {MAX_EXPANSION} types and attributes"))
             }
-            _ => Ok((name, value)),
+            Extent { size, .. } => {
+                self.expansion = self.expansion.or((size > EXPANSION_PER_BYTE).then_some(0));
+                Ok((name, value))
+            }
         }
+    }
+
+    /// Counts a use of what may be an alias, since many uses of a large one are as bad as one that is too large.
+    #[inline]
+    pub(super) fn count_expansion(&mut self, start: usize, used: SubElement) -> Result<()> {
+        let Some(total) = &mut self.expansion else { return Ok(()) };
+        *total += self.extents.get(&used).filter(|_| used.alias(self.ctx).is_none()).map_or(0, |extent| extent.size);
+        let limit = self.text.len().saturating_mul(EXPANSION_PER_BYTE).saturating_add(4 * MAX_EXPANSION);
+        if *total <= limit {
+            return Ok(());
+        }
+        Err(self.error_at(
+            start,
+            format!("the aliases used so far expand to more than the limit of {limit} types and attributes"),
+        ))
     }
 
     fn extent(&mut self, element: SubElement) -> Extent {

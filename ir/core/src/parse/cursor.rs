@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::Parser;
-use crate::{Diagnostic, Loc, MAX_NESTING, Name, Result};
+use crate::{Diagnostic, Loc, MAX_NESTING, Name, Result, describe_character};
 
 const KEYWORD_START: u8 = 1;
 const KEYWORD_PART: u8 = 2;
@@ -34,20 +34,6 @@ fn is(byte: u8, class: u8) -> bool {
 /// Whether the text can be written without quotes, as a keyword, a key or a symbol's name.
 pub(crate) fn is_keyword(text: &[u8]) -> bool {
     text.first().is_some_and(|&first| is(first, KEYWORD_START)) && text.iter().all(|&byte| is(byte, KEYWORD_PART))
-}
-
-/// Characters that come with text pasted from a page or a document.
-fn name_of(character: char) -> Option<&'static str> {
-    Some(match character {
-        '\u{a0}' | '\u{202f}' => "a non-breaking space",
-        '\u{2000}'..='\u{200a}' | '\u{3000}' => "a typographic space",
-        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => "an invisible character",
-        '\u{2018}' | '\u{2019}' | '\u{201c}' | '\u{201d}' => "a curly quote",
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => "a typographic dash",
-        _ if character.is_control() => "a control character",
-        _ if !character.is_ascii() => "a character outside ASCII",
-        _ => return None,
-    })
 }
 
 impl<'a> Parser<'a> {
@@ -168,8 +154,8 @@ impl<'a> Parser<'a> {
 
     fn found(&self) -> String {
         let Some(first) = self.text[self.position..].chars().next() else { return "the end of the file".into() };
-        if let Some(name) = name_of(first) {
-            return format!("{name} (U+{:04X})", u32::from(first));
+        if let Some(name) = describe_character(first) {
+            return name;
         }
         // Readers of files put the escape in place of such a byte.
         if let [b'\\', high @ (b'8' | b'9' | b'A'..=b'F'), low, ..] = self.text.as_bytes()[self.position..]
@@ -268,9 +254,17 @@ impl<'a> Parser<'a> {
             match self.byte_at(at) {
                 b'"' => return Ok(at),
                 b'\\' if self.byte_at(at + 1) != b'\n' => at += 2,
-                _ => return Err(self.error_at(start, "this string is not closed on its line")),
+                _ => return Err(self.unclosed_string(start)),
             }
         }
+    }
+
+    #[cold]
+    fn unclosed_string(&self, start: usize) -> Diagnostic {
+        let line = &self.text[start..self.end_of_line(start)];
+        let curly = line.chars().rfind(|letter| matches!(letter, '\u{201c}' | '\u{201d}')).and_then(describe_character);
+        let hint = curly.map(|curly| format!("; {curly} does not close it")).unwrap_or_default();
+        self.error_at(start, format!("this string is not closed on its line{hint}"))
     }
 
     /// Reads a quoted string, and returns its bytes with the escapes undone.

@@ -5,6 +5,10 @@
 use super::Parser;
 use crate::{Attr, AttrKind, DenseArray, DenseElements, Dims, Float, Name, Result, Type, TypeKind, plural};
 
+/// A digit stands for a whole element, so a short list of integers wider than this could fill the memory.
+const WIDE_BYTES: usize = 128;
+const MAX_WIDE_DATA: usize = 64 << 20;
+
 /// Elements as they were written.
 #[derive(Default)]
 struct Literal {
@@ -111,6 +115,10 @@ impl Parser<'_> {
 
     #[inline]
     fn scalar_bytes(&mut self, ty: Type, size: usize, data: &mut Vec<u8>) -> Result<()> {
+        if size > WIDE_BYTES && data.len() > MAX_WIDE_DATA.max(self.text.len()) {
+            let limit = MAX_WIDE_DATA >> 20;
+            return Err(self.error(format!("these very wide integers take more than the limit of {limit} MiB")));
+        }
         if self.at_integer() {
             let number = self.number()?;
             match ty.float_kind(self.ctx) {

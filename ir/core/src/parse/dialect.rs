@@ -29,7 +29,8 @@ impl<'a> Parser<'a> {
         Ok(ctx.intern_attr(match self.dialect_symbol()? {
             Symbol::Alias(name) => {
                 let undefined = || self.undefined_alias(start, name, self.attr_aliases.keys());
-                return self.attr_aliases.get(name).copied().ok_or_else(undefined);
+                let attr = self.attr_aliases.get(name).copied().ok_or_else(undefined)?;
+                return self.count_expansion(start, attr.into()).map(|()| attr);
             }
             Symbol::Declared(parametric) => AttrKind::Dialect(parametric),
             Symbol::Opaque { dialect, text } => {

@@ -69,6 +69,8 @@ pub struct Parser<'a> {
     type_aliases: FxHashMap<&'a str, Type>,
     attr_aliases: FxHashMap<&'a str, Attr>,
     extents: FxHashMap<SubElement, aliases::Extent>,
+    /// What the uses of large aliases have added up to. None until there is such an alias.
+    expansion: Option<usize>,
     /// Types by their text. Most of a file's types are repeats.
     seen_types: FxHashMap<&'a str, Type>,
     enclosing_types: Vec<Type>,
@@ -134,6 +136,7 @@ impl<'a> Parser<'a> {
             type_aliases: FxHashMap::default(),
             attr_aliases: FxHashMap::default(),
             extents: FxHashMap::default(),
+            expansion: None,
             seen_types: FxHashMap::default(),
             enclosing_types: Vec::new(),
             distinct: FxHashMap::default(),

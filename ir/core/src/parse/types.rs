@@ -40,7 +40,10 @@ impl<'a> Parser<'a> {
         let Some(word) = self.peek_keyword() else {
             return match self.peek() {
                 b'(' => self.signature().map(|(inputs, results)| self.ctx.function_type(&inputs, &results)),
-                b'!' => self.remembered(Self::dialect_type),
+                b'!' => {
+                    let (start, ty) = (self.position, self.remembered(Self::dialect_type)?);
+                    self.count_expansion(start, ty.into()).map(|()| ty)
+                }
                 _ => Err(self.expected("a type")),
             };
         };
@@ -193,6 +196,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn allow_dimension(&self, earlier: &[i64]) -> Result<()> {
+        if earlier.len() < crate::MAX_RANK {
+            return Ok(());
+        }
+        Err(self.error(format!("this type has more than the limit of {} dimensions", crate::MAX_RANK)))
+    }
+
     /// Reads `4x?x`, or `*x` for None.
     fn shape(&mut self) -> Result<Option<Dims>> {
         if self.eat("*") {
@@ -200,6 +210,7 @@ impl<'a> Parser<'a> {
         }
         let mut shape = Dims::new();
         while matches!(self.peek(), b'0'..=b'9' | b'?') {
+            self.allow_dimension(&shape)?;
             shape.push(if self.eat("?") { DYNAMIC } else { self.dimension()? });
             self.dimension_separator()?;
         }
@@ -210,6 +221,7 @@ impl<'a> Parser<'a> {
         let (mut shape, mut scalable) = (Dims::new(), SmallVec::new());
         while matches!(self.peek(), b'0'..=b'9' | b'[') {
             let start = self.position;
+            self.allow_dimension(&shape)?;
             scalable.push(self.at("["));
             shape.push(if self.at("[") { self.between("[", "]", Self::dimension)? } else { self.dimension()? });
             if shape.last() == Some(&0) {
