@@ -57,7 +57,9 @@ pub(crate) fn lower_program(
     module: &mut Body,
     options: &crate::RunOptions,
 ) -> Result<(Loc, EntryResult)> {
-    let loc = module.loc(find(ctx, module, &options.entry)?);
+    let entry = find(ctx, module, &options.entry)?;
+    let loc = module.loc(entry);
+    mark(ctx, module, entry, options.settings);
     crate::lower(ctx, registry, module, options.settings)?;
     Ok((loc, signature(ctx, module, find(ctx, module, &options.entry)?, options.entry_result)?))
 }
@@ -68,6 +70,14 @@ pub(crate) const WRITABLE: &str = "bufferization.writable";
 pub(crate) fn is_writable(ctx: &Context, body: &Body, function: Op, argument: usize) -> bool {
     let attrs = function::dictionary_at(ctx, body, function, "arg_attrs", argument);
     attrs.and_then(|attrs| attrs.entry(ctx, WRITABLE)) == Some(Attr::TRUE)
+}
+
+/// Tells checked mode that the module runs as a whole program from this function, so that it can find leaks.
+pub(crate) fn mark(ctx: &Context, module: &mut Body, entry: Op, settings: crate::Settings) {
+    if settings.checked {
+        let name = terrace_dialects::checked::ENTRY;
+        module.edit_inner(entry, |body| body.set_attr(ctx, body.root(), name, Some(terrace_ir::Attr::UNIT)));
+    }
 }
 
 /// The defined function of this name, in any dialect.

@@ -65,6 +65,7 @@ fn lower(
         }
     }
 
+    entry.into_iter().for_each(|entry| entry::mark(ctx, module, entry, options.settings));
     crate::lower(ctx, registry, module, options.settings)?;
     let lowered = terrace_ir::Symbols::new(ctx, module, module.root());
     for (name, description) in &mut exports {

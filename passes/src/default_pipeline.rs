@@ -62,6 +62,8 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("fix-vector-scale", &[SCALABLE], &["vector.insert_strided_slice", "arith"]),
     Lowering::new("linalg-lower-to-loops", crate::views::COMPUTATIONS, &["scf.for", "arith"]),
     Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
+    Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]).only_if(is_checked),
+    Lowering::new("insert-checks", &["memref", "tensor", "vector", "linalg", "bufferization"], CHECKS).only_if(is_checked),
     Lowering::new("convert-shape-constraints", &["shape"], &["cf.assert"]),
     Lowering::new("shape-to-shape-lowering,convert-shape-to-std", &["shape"], &["tensor", "scf.for", "scf.if", "memref.dim", "cf.assert", "arith"]),
     Lowering::new("async-copy-tensors", &["async.execute", "async.func"], &[]),
@@ -85,6 +87,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("canonicalize,cse", &["arith", "math", "index", "memref", "scf", "affine", "vector"], &["arith"]).from_level(1),
     Lowering::new("lower-affine", &["affine"], &["arith"]),
     Lowering::new("loop-invariant-code-motion", &["scf"], &[]).from_level(2),
+    Lowering::new("hoist-checks,canonicalize,cse", &["checked"], &["scf.if", "arith"]).from_level(1),
     Lowering::new("optimize-loops", LOOPS, FAST_LOOPS).only_if(|settings| settings.level == 2 && !settings.strict_fp).from_level(2),
     Lowering::new("optimize-loops{strict-fp}", LOOPS, FAST_LOOPS).only_if(|settings| settings.level == 2 && settings.strict_fp).from_level(2),
     Lowering::new("optimize-loops{eager}", LOOPS, FAST_LOOPS).only_if(|settings| !settings.strict_fp).from_level(3),
@@ -97,7 +100,8 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-parallel-to-runtime", &["scf.parallel", "scf.forall"], &["scf", "arith", "func", "memref.alloca"]),
     Lowering::new("convert-scf-to-cf", &["scf"], &["cf", "arith"]),
     Lowering::new("mem2reg", &["memref.alloca", "llvm.alloca"], &["ub"]).from_level(1),
-    Lowering::new("convert-assert-to-fault", &["cf.assert"], &[]),
+    Lowering::new("guard-allocations", &["memref.alloc"], &["checked.require", "arith"]),
+    Lowering::new("convert-assert-to-fault", &["cf.assert", "checked.require"], &[]),
     Lowering::new("erase-unreachable-blocks,convert-gpu-to-nvvm,gpu-to-llvm", &["gpu"], &[]),
 ];
 
@@ -106,6 +110,13 @@ const FAST_LOOPS: &[&str] = &["scf.parallel", "scf.if", "vector.load", "arith", 
 
 /// Under `--strict-fp` it runs first, for the passes, and last, for the back ends.
 const STRICT_FP: &str = "enforce-strict-fp";
+
+fn is_checked(settings: Settings) -> bool {
+    settings.checked
+}
+
+/// What checks are made of.
+const CHECKS: &[&str] = &["checked", "scf.if", "memref.dim", "vector.shape_cast", "affine.apply", "arith"];
 
 /// Kernels get plain loops, before the steps that are meant for the host's processor and threads.
 const SEPARATE_KERNELS: &str =

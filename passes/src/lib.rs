@@ -10,7 +10,7 @@
 //!
 //! `transforms/` keeps ops in their dialects, `lower/` rewrites them to lower ones, and `to_llvm/` ends in the LLVM
 //! dialect. `bufferize/` gives tensors buffers, and `buffer_lifetimes/` places and frees those. `loops/` optimises
-//! loop nests. `views/` lowers linalg views.
+//! loop nests. `views/` lowers linalg views, and `checks/` makes a program check itself.
 //! `reports/` only describes the IR. `manager/`, `rewrite/` and `convert/` are the drivers and `analysis/` the
 //! analyses; they name no op.
 
@@ -19,6 +19,7 @@ mod buffer_lifetimes;
 pub mod bufferize;
 mod builtin_passes;
 mod canonicalize;
+mod checks;
 mod convert;
 mod default_pipeline;
 mod loops;

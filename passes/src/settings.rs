@@ -8,11 +8,13 @@ pub struct Settings {
     pub level: u8,
     /// Keeps every float operation and their order, even in a linalg reduction or under fast-math flags.
     pub strict_fp: bool,
+    /// Makes the program check its indices, its shapes and its buffers' lifetimes, and stop at the first that is wrong.
+    pub checked: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { level: 2, strict_fp: false }
+        Self { level: 2, strict_fp: false, checked: false }
     }
 }
 

@@ -124,8 +124,8 @@ pub unsafe fn call_entry(address: *const u8, result: EntryResult<'_>) -> Result<
         // SAFETY: the closure owns nothing.
         outcome = exit_is_success(unsafe { guard(run) });
     }
-    streams::flush();
-    outcome
+    let written = streams::finish();
+    outcome.and_then(|returned| written.map(|()| returned))
 }
 
 /// Calls a function that takes its arguments in an array and leaves its results there, under a [`guard`], and flushes

@@ -35,6 +35,8 @@ pub use host::guard::guard;
 #[cfg(not(target_family = "wasm"))]
 pub use host::libraries::{LoadError, Provider, Symbols};
 #[cfg(not(target_family = "wasm"))]
+pub use host::streams::ending_on_closed_pipe;
+#[cfg(not(target_family = "wasm"))]
 pub use standalone::describe_program;
 
 /// This crate as a static library, for the machine that it was built for.

@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::ffi::OsStringExt;
 
 use crate::host::guard::raise;
-use crate::{EntryResult, Fault, FaultLocation, Returned, builtins, run_program};
+use crate::{EntryResult, Fault, FaultLocation, Returned, builtins, ending_on_closed_pipe, run_program};
 
 /// As deep as a program may recurse under the JIT.
 const STACK_BYTES: usize = 256 << 20;
@@ -99,7 +99,7 @@ unsafe fn run(table: *const *const u8, description: &str, arguments: &[OsString]
         let mut slots = (0..).map(|index| *table.add(index));
         let [code, entry] = [(); 2].map(|()| slots.next().unwrap_or_default());
         let [first, last] = [(); 2].map(|()| Vec::from_iter(slots.by_ref().take_while(|slot| !slot.is_null())));
-        (code as usize, run_program(&first, entry, result, &last))
+        (code as usize, ending_on_closed_pipe(|| run_program(&first, entry, result, &last)))
     };
     let problem = match outcome {
         Ok(Returned::Exit(status)) => return status,

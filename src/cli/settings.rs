@@ -13,12 +13,16 @@ pub struct SettingsFlags {
     /// Never reorder or fuse float operations, even in a linalg reduction or under fast-math flags
     #[arg(long)]
     strict_fp: bool,
+
+    /// Stop at the first access out of bounds, mismatched shape, use after free, double free or leak, and say where
+    #[arg(long)]
+    checked: bool,
 }
 
 impl SettingsFlags {
     pub fn get(&self) -> Settings {
         let mut settings = Settings::from(self.level);
-        settings.strict_fp = self.strict_fp;
+        (settings.strict_fp, settings.checked) = (self.strict_fp, self.checked);
         settings
     }
 }

@@ -20,6 +20,8 @@ export interface PipelineOptions extends SourceOptions {
   level?: 0 | 1 | 2 | 3;
   /** Never reorder or fuse float operations. */
   strictFp?: boolean;
+  /** Make the program check its indices, shapes and buffers. Leaks are found only if `entry` is given. */
+  checked?: boolean;
 }
 
 /** Which passes to run, and how to print the result. */

@@ -5,6 +5,7 @@ pub mod arith;
 pub mod asynchronous;
 pub mod bufferization;
 pub mod cf;
+pub mod checked;
 mod elementwise;
 pub mod func;
 pub mod gpu;
@@ -35,6 +36,7 @@ pub fn register(ctx: &mut Context) {
     ctx.register(&asynchronous::DIALECT);
     ctx.register(&bufferization::DIALECT);
     ctx.register(&cf::DIALECT);
+    ctx.register(&checked::DIALECT);
     ctx.register(&func::DIALECT);
     ctx.register(&gpu::DIALECT);
     ctx.register(&memref::DIALECT);

@@ -21,8 +21,10 @@ pub(crate) const PASS: PassDef = PassDef {
     },
 };
 
-/// How the names of MLIR's runner utilities start. They keep no argument.
-const RUNNER_UTILITIES: &[&str] = &["printMemref", "verifyMemRef"];
+/// Whether an external function of this name is one of MLIR's runner utilities, which keep no argument.
+pub(crate) fn is_runner_utility(name: &str) -> bool {
+    ["printMemref", "verifyMemRef"].iter().any(|start| name.trim_start_matches("_mlir_ciface_").starts_with(start))
+}
 
 /// The numbers in an op's [`MANUAL_BUFFERS`].
 pub(super) fn manual_buffers<'c>(ctx: &'c Context, body: &Body, op: Op) -> &'c [i64] {
@@ -51,8 +53,8 @@ fn mark(ctx: &Context, body: &mut Body) {
     let Some(function) = body.def(root).interface::<Function>() else { return };
     let ((inputs, results), is_external) =
         ((function.signature)(ctx, body, root), function::is_declaration(body, root));
-    let name = symbol_name(ctx, body, root).map_or("", |name| name.as_str(ctx)).trim_start_matches("_mlir_ciface_");
-    let is_utility = is_external && RUNNER_UTILITIES.iter().any(|start| name.starts_with(start));
+    let name = symbol_name(ctx, body, root).map_or("", |name| name.as_str(ctx));
+    let is_utility = is_external && is_runner_utility(name);
     let may_be_kept = |(index, ty): (usize, &Type)| {
         let attrs = function::dictionary_at(ctx, body, root, "arg_attrs", index);
         ty.is_memref(ctx) && !is_utility && attrs.and_then(|attrs| attrs.entry(ctx, "llvm.nocapture")).is_none()

@@ -16,7 +16,7 @@ mod simplification;
 
 pub(crate) use insertion::PASS as OWNERSHIP;
 pub(crate) use lowering::{PASS as LOWER_DEALLOCATIONS, lower_deallocations};
-pub(crate) use manual::PASS as MARK_MANUAL;
+pub(crate) use manual::{PASS as MARK_MANUAL, is_runner_utility};
 pub(crate) use placement::{HOISTING, LOOP_HOISTING, PROMOTE_TO_STACK};
 pub(crate) use simplification::{PASS as SIMPLIFICATION, add_dealloc_canonicalizations};
 use terrace_dialects::memref::BufferRole;

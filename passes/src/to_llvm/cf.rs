@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 use terrace_dialect_llvm::{self as llvm, build};
 use terrace_dialects::cf::{Assert, Br, CondBr, Switch};
-use terrace_ir::{Attr, Block, Builder, InsertPoint, Loc, Name, Op, OpState, Result, Type};
+use terrace_dialects::checked::Require;
+use terrace_ir::{Attr, Block, Body, Builder, InsertPoint, Loc, Name, Op, OpState, Result, Type};
 
 use super::strings::string_address;
 use super::{INDEX_BITWIDTH, LlvmConversions, ToLlvm, call_external, llvm_pass};
 use crate::lower::scf_to_cf::allow_branches;
-use crate::{Converted, PassDef};
+use crate::{Converted, PassDef, Values};
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "convert-cf-to-llvm",
@@ -75,27 +76,34 @@ fn convert_switch(cv: &mut ToLlvm<'_, '_>, op: Switch) -> Converted {
 pub(super) struct Failed {
     pub block: Block,
     pub message: Name,
+    /// What the message of a `checked.require` shows. None for a `cf.assert`.
+    pub values: Option<Values>,
     pub loc: Loc,
 }
 
-/// Replaces this assertion and those after it in its block by branches. They are done together so that the block can
-/// be split from its end.
-pub(super) fn branch_on_assertions(b: &mut Builder<'_>, first: Assert) -> Result<Vec<Failed>> {
-    allow_branches(b, first.0)?;
-    let region = b.parent_region(first.0).expect("an op that is being converted is in a region");
-    let asserts: Vec<Assert> =
-        std::iter::successors(Some(first.0), |&op| b.next_op(op)).filter_map(|op| b.cast(op)).collect();
-    let failed = |&op: &Assert| Failed {
-        message: op.message(b.ctx, b),
+/// Replaces this op and those of its kind after it in its block by branches. They are done together so that the block
+/// can be split from its end. The kinds are `cf.assert` and `checked.require`.
+pub(super) fn branch_on_assertions(
+    b: &mut Builder<'_>,
+    first: Op,
+    is_wanted: fn(&Body, Op) -> bool,
+) -> Result<Vec<Failed>> {
+    allow_branches(b, first)?;
+    let region = b.parent_region(first).expect("an op that is being converted is in a region");
+    let asserts: Vec<Op> =
+        std::iter::successors(Some(first), |&op| b.next_op(op)).filter(|&op| is_wanted(b, op)).collect();
+    let failed = |&op: &Op| Failed {
+        message: b.cast::<Require>(op).map_or_else(|| Assert(op).message(b.ctx, b), |op| op.message(b.ctx, b)),
+        values: b.cast::<Require>(op).map(|op| op.values(b).into()),
         loc: b.loc(op),
         block: b.append_block(region, &[], Loc::UNKNOWN),
     };
     let failures: Vec<Failed> = asserts.iter().map(failed).collect();
     for (&op, failed) in asserts.iter().zip(&failures).rev() {
-        let after = InsertPoint::after(b, op.0);
+        let after = InsertPoint::after(b, op);
         let rest = b.split_block(after);
         b.move_before(op);
-        llvm::CondBr::build(b, op.condition(b), &[], &[], rest, failed.block);
+        llvm::CondBr::build(b, b.operand(op, 0), &[], &[], rest, failed.block);
         b.erase(op);
     }
     Ok(failures)
@@ -103,7 +111,7 @@ pub(super) fn branch_on_assertions(b: &mut Builder<'_>, first: Assert) -> Result
 
 /// A failure prints the message and aborts.
 fn convert_assert(cv: &mut ToLlvm<'_, '_>, op: Assert) -> Converted {
-    for Failed { block, message, loc } in branch_on_assertions(cv, op)? {
+    for Failed { block, message, loc, .. } in branch_on_assertions(cv, op.0, Body::is::<Assert>)? {
         (cv.point, cv.loc) = (InsertPoint::End(block), loc);
         let text = string_address(cv, "assert_msg", message.as_bytes(cv.ctx));
         call_external(cv, "puts", None, &[text]);

@@ -2,7 +2,8 @@
 
 use terrace_dialect_llvm::{self as llvm, ICmp, IntPredicate, PointerType, Select, build, intr};
 use terrace_dialects::cf::Assert;
-use terrace_dialects::gpu;
+use terrace_dialects::checked::{MAX_VALUES, Require};
+use terrace_dialects::{arith, gpu};
 use terrace_ir::{ApInt, Attr, Body, Builder, InsertPoint, Op, Result, Type, Value};
 
 use super::cf::{Failed, branch_on_assertions};
@@ -12,7 +13,7 @@ use crate::{PassContext, PassDef, pass};
 
 pub(crate) const ASSERT_PASS: PassDef = PassDef {
     name: "convert-assert-to-fault",
-    doc: "Makes a failed cf.assert a fault of Terrace's runtime",
+    doc: "Makes a failed cf.assert or checked.require a fault of Terrace's runtime",
     options: &[],
     create: |_, _| pass(convert_assertions),
 };
@@ -25,6 +26,7 @@ pub(crate) const DIVISION_PASS: PassDef = PassDef {
 };
 
 const FAULT: &str = "terrace_fault";
+const FAILED_CHECK: &str = "terrace_check_failed";
 
 /// What the driver gives kernels for failed assertions.
 const DEVICE_FAULT: &str = "__assertfail";
@@ -70,6 +72,22 @@ fn raise(cx: &mut PassContext<'_>, b: &mut Builder<'_>, message: Value) {
     llvm::Unreachable::build(b);
 }
 
+/// As [`raise`], for a message with places for these indices.
+fn raise_with_values(cx: &mut PassContext<'_>, b: &mut Builder<'_>, message: Value, values: &[Value]) {
+    let mut arguments = vec![message];
+    arguments.extend(source_place(cx, b));
+    arguments.extend((0..MAX_VALUES).map(|position| match values.get(position) {
+        Some(&value) => arith::IndexCast::emit(b, Type::I64, value),
+        None => build::int(b, Type::I64, 0),
+    }));
+    let (name, params) = (b.ctx.name(FAILED_CHECK), b.types_of(&arguments));
+    cx.declare(name, |b| {
+        build::declare(b, FAILED_CHECK, None, &params);
+    });
+    build::call(b, name, None, &arguments);
+    llvm::Unreachable::build(b);
+}
+
 /// The ops that are `wanted`, in the order of the text.
 fn find(body: &Body, wanted: impl Fn(Op) -> bool) -> Vec<Op> {
     let mut found = Vec::new();
@@ -78,13 +96,17 @@ fn find(body: &Body, wanted: impl Fn(Op) -> bool) -> Vec<Op> {
 }
 
 fn convert_assertions(cx: &mut PassContext<'_>, body: &mut Body) -> Result<()> {
-    let (asserts, b) = (find(body, |op| body.is::<Assert>(op)), &mut Builder::new(cx.ctx, body));
+    let is_check = |body: &Body, op| body.is::<Assert>(op) || body.is::<Require>(op);
+    let (asserts, b) = (find(body, |op| is_check(body, op)), &mut Builder::new(cx.ctx, body));
     for op in asserts {
-        let failures = if b.is_live(op) { branch_on_assertions(b, Assert(op))? } else { Vec::new() };
-        for Failed { block, message, loc } in failures {
+        let failures = if b.is_live(op) { branch_on_assertions(b, op, is_check)? } else { Vec::new() };
+        for Failed { block, message, values, loc } in failures {
             (b.point, b.loc) = (InsertPoint::End(block), loc);
             let message = text_address(cx, b, message.as_bytes(b.ctx));
-            raise(cx, b, message);
+            match values.filter(|values| !values.is_empty()) {
+                Some(values) => raise_with_values(cx, b, message, &values),
+                None => raise(cx, b, message),
+            }
         }
     }
     Ok(())

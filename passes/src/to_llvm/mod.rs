@@ -4,6 +4,7 @@ pub(crate) mod arith;
 pub(crate) mod asynchronous;
 mod calls;
 pub(crate) mod cf;
+mod checked;
 mod descriptor;
 mod elementwise;
 pub(crate) mod faults;
@@ -45,6 +46,7 @@ pub type AddConversions = fn(&mut LlvmConversions);
 pub(crate) const CONVERSIONS: &[(&str, AddConversions)] = &[
     ("arith", arith::add_conversions),
     ("cf", cf::add_conversions),
+    ("checked", checked::add_conversions),
     ("func", func::add_conversions),
     ("index", index::add_conversions),
     ("linalg", crate::views::to_llvm::add_conversions),

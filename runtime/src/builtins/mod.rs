@@ -22,6 +22,7 @@ macro_rules! builtins {
 }
 
 mod arithmetic;
+mod checks;
 mod contraction;
 #[cfg(not(target_family = "wasm"))]
 mod gpu;
@@ -41,6 +42,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         memrefs::lookup,
         memory::lookup,
         process::lookup,
+        checks::lookup,
         arithmetic::lookup,
         wide::lookup,
         contraction::lookup,

@@ -62,7 +62,7 @@ pub(super) unsafe fn place(file: *const c_char, line: u64, column: u64) -> Optio
     (!file.is_empty()).then_some(FaultLocation { file, line, column })
 }
 
-unsafe fn text(string: *const c_char) -> String {
+pub(super) unsafe fn text(string: *const c_char) -> String {
     if string.is_null() {
         return String::new();
     }

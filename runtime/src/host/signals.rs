@@ -14,6 +14,9 @@ const HANDLER_STACK_BYTES: usize = 64 << 10;
 /// How far below the stack pointer an access still counts as the stack's.
 const RED_ZONE_BYTES: usize = 4096;
 
+/// Linux's `SI_KERNEL`.
+const SENT_BY_KERNEL: c_int = 0x80;
+
 static PREVIOUS: [OnceLock<libc::sigaction>; SIGNALS.len()] = [const { OnceLock::new() }; SIGNALS.len()];
 
 thread_local! {
@@ -38,7 +41,8 @@ pub(crate) fn in_allocator<T>(call: impl FnOnce() -> T) -> T {
 
 pub(super) struct Signal {
     number: c_int,
-    address: usize,
+    /// None where the system does not say, as for an address that no memory can have.
+    address: Option<usize>,
     /// The program counter and the stack pointer.
     registers: Option<(usize, usize)>,
 }
@@ -46,14 +50,18 @@ pub(super) struct Signal {
 impl Signal {
     /// `guard_mark` is the stack pointer at the guard.
     pub fn into_fault(self, guard_mark: usize) -> Fault {
-        let on_stack =
-            |(_, stack): (usize, usize)| (stack.saturating_sub(RED_ZONE_BYTES)..guard_mark).contains(&self.address);
+        let on_stack = |(_, stack): (usize, usize)| {
+            self.address.is_some_and(|at| (stack.saturating_sub(RED_ZONE_BYTES)..guard_mark).contains(&at))
+        };
         let message = match self.number {
             libc::SIGFPE => "an integer division had a zero divisor or overflowed".into(),
             libc::SIGILL | libc::SIGTRAP => "the program reached a trap or code marked unreachable".into(),
             libc::SIGABRT => "a library that the program called aborted".into(),
             _ if self.registers.is_some_and(on_stack) => "the program overflowed its stack".into(),
-            _ => format!("the program accessed memory that it may not, at address {:#x}", self.address),
+            _ => {
+                let place = self.address.map(|address| format!(", at address {address:#x}")).unwrap_or_default();
+                format!("the program accessed memory that it may not{place}")
+            }
         };
         Fault { instruction: self.registers.map(|(instruction, _)| instruction), ..Fault::new(message) }
     }
@@ -95,7 +103,8 @@ unsafe extern "C" fn handle(number: c_int, info: *mut libc::siginfo_t, context: 
             libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len());
             libc::_exit(1);
         }
-        jump(Cause::Signal(Signal { number, address: (*info).si_addr() as usize, registers: registers(context) }));
+        let address = ((*info).si_code != SENT_BY_KERNEL).then(|| (*info).si_addr() as usize);
+        jump(Cause::Signal(Signal { number, address, registers: registers(context) }));
 
         let index = SIGNALS.iter().position(|&signal| signal == number);
         let Some(previous) = index.and_then(|index| PREVIOUS[index].get()) else { return };

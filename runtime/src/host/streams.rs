@@ -63,6 +63,38 @@ impl Sink for Batch {
     }
 }
 
+/// Flushes the output, and gives the fault if any of it could not be written, unless its reader has only stopped.
+pub(crate) fn finish() -> Result<(), crate::Fault> {
+    // SAFETY: C's standard output lives as long as the process.
+    let (error, has_failed) = unsafe {
+        let error = (libc::fflush(stdout) != 0).then(std::io::Error::last_os_error);
+        let has_failed = libc::ferror(stdout) != 0;
+        libc::clearerr(stdout);
+        (error, has_failed)
+    };
+    match error {
+        Some(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        Some(error) => Err(crate::Fault::new(format!("cannot write the output: {error}"))),
+        None if has_failed => Err(crate::Fault::new("cannot write all of the output")),
+        None => Ok(()),
+    }
+}
+
+/// Does `work`, during which a write to a closed pipe ends the process quietly, with status 0. Otherwise a program that
+/// prints for ever would outlive its reader.
+pub fn ending_on_closed_pipe<T>(work: impl FnOnce() -> T) -> T {
+    extern "C" fn end(_: std::ffi::c_int) {
+        // SAFETY: `_exit` may be called in a signal handler.
+        unsafe { libc::_exit(0) }
+    }
+    // SAFETY: `end` has a handler's signature.
+    let before = unsafe { libc::signal(libc::SIGPIPE, end as *const () as usize) };
+    let result = work();
+    // SAFETY: it was the handler until now.
+    unsafe { libc::signal(libc::SIGPIPE, before) };
+    result
+}
+
 pub(crate) fn flush() {
     // SAFETY: C's standard output lives as long as the process.
     unsafe { libc::fflush(stdout) };

@@ -44,7 +44,7 @@ impl<'a> Request<'a> {
             (_, Some(level @ 0..=3)) => terrace::Settings::from(level as u8),
             (level, _) => bail!(Loc::UNKNOWN, "the level must be 0, 1, 2 or 3, but is {level}"),
         };
-        settings.strict_fp = self.is_set("strictFp");
+        (settings.strict_fp, settings.checked) = (self.is_set("strictFp"), self.is_set("checked"));
         Ok(settings)
     }
 

@@ -43,6 +43,7 @@ export class Workbench {
     this.#results = new Results(compiler);
     compiler.onBusyChange = () => this.#showBusy();
     byId("upgrade").onclick = () => void this.#upgrade();
+    byId("checked").onchange = () => this.run();
     this.#reset();
   }
 
@@ -119,7 +120,7 @@ export class Workbench {
       const errors = (await call("verify", project.source)).filter(isError);
       if (errors.length > 0) throw new Refusal(errors.map(({ rendered }) => rendered).join(""), errors);
       // The program starts first, and runs while the steps are printed.
-      const built = await call("build", project).catch(refusal);
+      const built = await call("build", project, byId<HTMLInputElement>("checked").checked).catch(refusal);
       this.#report([]);
       if (built instanceof Refusal) this.#refuse(built);
       else this.#execute(built);

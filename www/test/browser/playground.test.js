@@ -140,6 +140,16 @@ test("a fault is shown at its line, and the next program runs", async () => {
   assert.match(await choose("core"), /ran in/);
 });
 
+test("programs are checked unless that is turned off", async () => {
+  await open("func.func @main() {\n  %lost = memref.alloc() : memref<4xi32>\n  return\n}");
+  assert.equal(await settled(page), "The program failed.");
+  assert.match(await text("#printed"), /:2:11: error: memory leak: this buffer of 16 bytes/);
+  await page.uncheck("#checked");
+  assert.match(await settled(page), /ran in/);
+  await page.check("#checked");
+  await settled(page);
+});
+
 test("each step has a diff from the one before", async () => {
   await open(TWICE, ["cse", "cse", "convert-arith-to-llvm"]);
   await settled(page);

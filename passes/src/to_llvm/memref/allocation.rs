@@ -18,7 +18,7 @@ use crate::{Converted, Failure, Values};
 const MALLOC_ALIGNMENT: u64 = 16;
 
 /// The allocated pointer of a global: freeing it faults at an address that is easy to recognise.
-const NOT_ALLOCATED: i64 = 0xdead_beef;
+pub(crate) const NOT_ALLOCATED: i64 = 0xdead_beef;
 
 pub(super) fn add(conversions: &mut LlvmConversions) {
     conversions.add(alloc);
@@ -225,16 +225,24 @@ fn alloca(cv: &mut ToLlvm<'_, '_>, op: memref::Alloca) -> Converted {
     extents.finish(cv, op.0, parts, [pointer; 2])
 }
 
-fn dealloc(cv: &mut ToLlvm<'_, '_>, op: memref::Dealloc) -> Converted {
-    let allocated = match AnyDescriptor::of(cv, op.memref(cv))? {
+pub(in crate::to_llvm) fn allocated_pointer(cv: &mut ToLlvm<'_, '_>, memref: Value) -> Converted<Value> {
+    let allocated = match AnyDescriptor::of(cv, memref)? {
         AnyDescriptor::Ranked(descriptor) => descriptor.allocated(cv),
         AnyDescriptor::Unranked(descriptor, pointer) => {
             let ranked = descriptor.ranked(cv);
             load_pointer(cv, ranked, pointer, 0)
         }
     };
-    let allocated = in_space(cv, cv.types.pointer, allocated);
-    call_free(cv, allocated);
+    Ok(in_space(cv, cv.types.pointer, allocated))
+}
+
+fn dealloc(cv: &mut ToLlvm<'_, '_>, op: memref::Dealloc) -> Converted {
+    if cv.attr(cv.ctx, op.0, terrace_dialects::checked::QUARANTINE).is_some() {
+        crate::to_llvm::checked::quarantine(cv, op.memref(cv))?;
+    } else {
+        let allocated = allocated_pointer(cv, op.memref(cv))?;
+        call_free(cv, allocated);
+    }
     cv.erase(op);
     Ok(())
 }

@@ -10,8 +10,8 @@ mod metadata;
 mod reshape;
 mod views;
 
-pub(super) use allocation::allocate_with;
-pub(crate) use allocation::round_up;
+pub(crate) use allocation::{NOT_ALLOCATED, round_up};
+pub(super) use allocation::{allocate_with, allocated_pointer};
 pub(super) use copy::extent_in_bytes;
 use terrace_dialect_llvm::{self as llvm, GepFlags, GepIndex, build};
 use terrace_dialects::mixed::Extent;

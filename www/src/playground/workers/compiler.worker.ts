@@ -47,10 +47,12 @@ const methodsOf = (terrace: Terrace) => ({
   craneliftIr: (project: Project) => terrace.craneliftIr(project.source, optionsOf(project)),
   controlFlow: (project: Project, lower: boolean) =>
     terrace.controlFlow(project.source, { ...optionsOf(project), lower }),
-  build(project: Project) {
+  build(project: Project, checked: boolean) {
     const [start, reports] = [performance.now(), [] as string[]];
     const onMessage = (message: Diagnostic | string) => typeof message === "string" && reports.push(message);
-    const module = terrace.build(project.source, { ...optionsOf(project), onMessage });
+    // Leaks are found only in a whole program. The runner explains a source that is none.
+    const entry = /func[^@\n]*@main\(/.test(project.source.replace(/\/\/.*/g, "")) ? "main" : undefined;
+    const module = terrace.build(project.source, { ...optionsOf(project), onMessage, checked, entry });
     return { module, reports, milliseconds: performance.now() - start };
   },
 });

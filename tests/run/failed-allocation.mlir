@@ -1,0 +1,34 @@
+// TEST: run
+func.func @main() {
+  %count = arith.constant 0x4000000000000000 : index
+  %first = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  // Its bytes are 0 in 64 bits.
+  %huge = memref.alloc(%count) : memref<?xf32> // error: the program ran out of memory for this buffer
+  memref.store %one, %huge[%first] : memref<?xf32>
+  %back = func.call @first(%huge) : (memref<?xf32>) -> f32
+  vector.print %back : f32
+  return
+}
+func.func @first(%values: memref<?xf32>) -> f32 attributes {no_inline} {
+  %first = arith.constant 0 : index
+  %value = memref.load %values[%first] : memref<?xf32>
+  return %value : f32
+}
+
+// -----
+// TEST: run --backend=cranelift
+// No machine has this much, and a worker thread asks for it.
+func.func @main() {
+  %count = arith.constant 0x800000000000 : index
+  %one = arith.constant 1 : i64
+  scf.forall (%i) in (64) {
+    %huge = memref.alloc(%count) : memref<?xi64> // error: the program ran out of memory for this buffer
+    memref.store %one, %huge[%i] : memref<?xi64>
+    func.call @keep(%huge) : (memref<?xi64>) -> ()
+  }
+  return
+}
+func.func @keep(%values: memref<?xi64>) attributes {no_inline} {
+  return
+}
