@@ -46,6 +46,7 @@
 
 #[cfg(any(feature = "jit", feature = "hosted-cli"))]
 mod backend;
+mod bad_pass;
 #[cfg(feature = "build")]
 pub mod build;
 #[cfg(any(feature = "cli", all(feature = "hosted-cli", target_family = "wasm")))]
@@ -68,6 +69,7 @@ pub mod wasm;
 
 #[cfg(any(feature = "jit", feature = "hosted-cli"))]
 pub use backend::Backend;
+pub use bad_pass::{BadPass, find_bad_pass};
 #[cfg(any(feature = "jit", feature = "wasm"))]
 pub use entry::EntryResult;
 pub use older::{Upgraded, upgrade};

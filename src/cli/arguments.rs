@@ -61,6 +61,12 @@ pub fn parse(registry: &Registry, words: Vec<OsString>) -> Outcome<(Cli, Vec<Pas
     let (mut arguments, mut passes) = (Vec::from_iter(std::iter::once(program.clone()).chain(implied)), Vec::new());
     let mut command = Cli::command();
     for argument in given {
+        if let Some(text) = argument.to_str().filter(|text| text.starts_with(['\u{2013}', '\u{2014}', '\u{2212}']))
+            && !arguments.iter().any(|earlier| earlier == "--")
+            && !Path::new(text).exists()
+        {
+            return Err(Failure::Usage(format!("'{text}' starts with a typographic dash; a flag starts with '-'")));
+        }
         let Some(flag) = flag_of(&argument).filter(|_| !arguments.iter().any(|earlier| earlier == "--")) else {
             arguments.push(argument);
             continue;
@@ -99,7 +105,7 @@ pub fn parse(registry: &Registry, words: Vec<OsString>) -> Outcome<(Cli, Vec<Pas
 /// Explains the commands that WebAssembly lacks.
 fn native_only(error: &clap::Error) -> Option<Failure> {
     let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
-    let is_native = matches!(&word[..], "build" | "completions");
+    let is_native = matches!(&word[..], "build" | "completions" | "--verify-passes");
     (cfg!(target_family = "wasm") && is_native).then(|| Failure::needs_native(&word))
 }
 

@@ -59,6 +59,27 @@ impl Compile {
         Ok(module)
     }
 
+    /// The module with its values' names, the user's passes, which have not run, and the settings.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn parts(&self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, Pipeline, crate::Settings)> {
+        let pipeline = Pipeline::parse(registry, self.pass_pipeline.as_deref().unwrap_or(""))?;
+        let (source, mut options) = (self.input.load(ctx)?, self.input.options());
+        options.keep_names = true;
+        Ok((self.input.parse(ctx, source, 0..ctx.source_text(source).len(), options)?, pipeline, self.settings.get()))
+    }
+
+    /// The flags that make another `terrace run` call a module as this one would.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn flags_for_running(&self) -> Vec<std::ffi::OsString> {
+        fn flag(name: &str, value: impl clap::ValueEnum) -> Option<String> {
+            Some(format!("--{name}={}", value.to_possible_value()?.get_name()))
+        }
+        let result = self.entry_point_result.and_then(|result| flag("entry-point-result", result));
+        let texts = [flag("backend", self.backend), result, self.entry.as_ref().map(|entry| format!("-e={entry}"))];
+        let libraries = self.shared_libs.iter().flat_map(|library| ["--shared-libs".into(), library.into()]);
+        texts.into_iter().flatten().map(Into::into).chain(libraries).collect()
+    }
+
     /// Gives the module after the user's passes.
     #[cfg(target_family = "wasm")]
     pub fn load(self, ctx: &mut Context, registry: &Registry) -> Outcome<(Body, crate::wasm::Options)> {

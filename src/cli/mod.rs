@@ -20,6 +20,8 @@ mod settings;
 mod system;
 mod translate;
 mod upgrade;
+#[cfg(not(target_family = "wasm"))]
+mod verify_passes;
 mod watch;
 
 use std::ffi::OsString;

@@ -17,6 +17,11 @@ pub struct Run {
     #[command(flatten)]
     arrays: super::arrays::Arrays,
 
+    /// Run the program after each pass, and name the first that changes what it does. Implies --strict-fp
+    #[cfg(not(target_family = "wasm"))]
+    #[arg(long, conflicts_with_all = ["checked", "explain"])]
+    verify_passes: bool,
+
     /// The program's own arguments, for -entry-point-result=exit
     #[arg(last = true)]
     arguments: Vec<OsString>,
@@ -25,6 +30,10 @@ pub struct Run {
 impl Run {
     /// Returns the exit status.
     pub fn execute(self, ctx: &mut Context, registry: &Registry) -> Outcome<u8> {
+        #[cfg(not(target_family = "wasm"))]
+        if self.verify_passes {
+            return super::verify_passes::execute(ctx, registry, &self.compile, &self.arrays, &self.arguments);
+        }
         if self.arrays.is_empty() {
             self.run_program(ctx, registry)
         } else {
@@ -41,7 +50,7 @@ impl Run {
         options.arguments.extend(self.arguments);
         let program = crate::Program::compile(ctx, registry, module, options)?;
         // SAFETY: running the user's program is what this process is for.
-        let returned = unsafe { program.run(ctx) };
+        let returned = terrace_runtime::ending_on_closed_pipe(|| unsafe { program.run(ctx) });
         // The program may have left threads or exit handlers that still need its code.
         std::mem::forget(program);
         let returned = returned?;

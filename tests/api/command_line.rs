@@ -73,6 +73,33 @@ fn files_read_alike_however_they_are_saved() {
 }
 
 #[test]
+fn pasted_characters_are_named() {
+    terrace(&["opt"], "module\u{a0}{}").fails(1, "<stdin>:1:7: error: expected '{', found a non-breaking space");
+    terrace(&["opt"], "module attributes {my.a = \"a\u{201d}} {}").fails(1, "a curly quote (U+201D) does not close it");
+    terrace(&["translate", "--import-llvm"], "source_filename = \u{201c}a\u{201d}").fails(1, "found a curly quote");
+    terrace(&["opt", "-p", "\u{2018}cse\u{2019}"], "").fails(2, "which holds a curly quote");
+    terrace(&["opt", "\u{2013}cse"], "").fails(2, "starts with a typographic dash");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_a_program_prints_meets_a_full_disk_or_a_closed_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |next: &str, stdout: Stdio| {
+        let path = folder.path().join("a program.mlir");
+        let text = format!("func.func @main() {{\ncf.br ^again\n^again:\nvector.print str \"y\"\n{next}\n}}");
+        std::fs::write(&path, text).unwrap();
+        let output = binary().arg("run").arg(path).stdout(stdout).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (status, errors) = run("return", std::fs::File::create("/dev/full").unwrap().into());
+    assert!(status == Some(1) && errors.contains("cannot write the output: No space"), "{errors}");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(run("cf.br ^again", writer.into()), (Some(0), String::new()));
+}
+
+#[test]
 fn the_output_file_is_replaced_only_on_success() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out put.mlir");

@@ -8,6 +8,7 @@ mod extension;
 mod gpu;
 mod gpu_programs;
 mod halide;
+mod hoisted_checks;
 mod jit;
 mod limits;
 mod linalg;
@@ -21,6 +22,7 @@ mod tasks;
 mod threads;
 mod tool;
 mod vectors;
+mod verify_passes;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

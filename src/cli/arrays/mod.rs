@@ -128,6 +128,24 @@ impl Arrays {
         self.arguments.is_empty() && self.outputs.is_empty()
     }
 
+    /// The flags for a run that writes only in this folder, and each file that it stands in for with its place there.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn redirected(&self, folder: &Path) -> std::io::Result<(Vec<PathBuf>, Vec<[PathBuf; 2]>)> {
+        let (mut flags, mut written) = (Vec::new(), Vec::new());
+        let arguments =
+            self.arguments.iter().map(|given| (if given.is_written_back { "--inout" } else { "--input" }, &given.text));
+        for (flag, file) in arguments.chain(self.outputs.iter().map(|file| ("--output", file))) {
+            let mut used = file.clone();
+            if flag != "--input" {
+                used = folder.join(format!("{}.npy", written.len()));
+                std::fs::write(&used, if flag == "--inout" { std::fs::read(file)? } else { Vec::new() })?;
+                written.push([file.clone(), used.clone()]);
+            }
+            flags.extend([flag.into(), used]);
+        }
+        Ok((flags, written))
+    }
+
     /// No file is changed unless the call succeeds and every file can be written.
     pub fn run(&self, ctx: &mut Context, registry: &Registry, compile: Compile) -> Outcome {
         let name = compile.entry.clone().unwrap_or_else(|| "main".into());
