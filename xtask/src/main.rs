@@ -56,7 +56,7 @@ fn main() -> Result<()> {
             www::lint()?;
             playground::lint()?;
             for check in [&["ruff", "format", "--check"][..], &["ruff", "check"], &["mypy"]] {
-                run(tools::python_with_linters()?.arg("-m").args(check).arg("xtask"))?;
+                run(tools::python_with_linters()?.arg("-m").args(check).args(["xtask", "fuzz/seed.py"]))?;
             }
             run(cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))?;
             run(cargo()
