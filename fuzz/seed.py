@@ -7,7 +7,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-LONGEST = 4096
+LONGEST = 16384
 
 
 def cases(pattern: str) -> Iterator[bytes]:
@@ -15,7 +15,7 @@ def cases(pattern: str) -> Iterator[bytes]:
     for path in sorted((ROOT / "tests").glob(pattern)):
         for case in path.read_bytes().split(b"// -----\n"):
             text = re.sub(rb"(?m)^\s*//.*\n| // .*", b"", case)
-            yield from [text] if len(text) <= LONGEST else re.split(rb"(?m)^(?=[a-z])", text)
+            yield from [text] if len(text) <= LONGEST // 4 else re.split(rb"(?m)^(?=[a-z])", text)
 
 
 def pipelines() -> Iterator[bytes]:
@@ -38,6 +38,7 @@ SEEDS: dict[str, Iterable[bytes]] = {
     "mlir": cases("**/*.mlir"),
     "older_mlir": cases("older/**/*.mlir"),
     "llvm_ir": cases("**/*.ll"),
+    "halide": (path.read_bytes() for path in sorted((ROOT / "tests/halide").glob("*.stmt"))),
     "pipeline": pipelines(),
     "npy": arrays(),
 }

@@ -1,0 +1,15 @@
+//! Halide's lowered statements: they are imported, printed and read back.
+
+#![no_main]
+
+use terrace::halide::{Options, import};
+use terrace::passes::Registry;
+use terrace_fuzz::{assert_reads_back, attempt};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    attempt(|ctx| {
+        let imported = import(ctx, &Registry::new(), ctx.add_source("input", text), &Options::default())?;
+        assert_reads_back(ctx, &imported.module);
+        Ok(())
+    });
+});
