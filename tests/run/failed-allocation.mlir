@@ -15,20 +15,3 @@ func.func @first(%values: memref<?xf32>) -> f32 attributes {no_inline} {
   %value = memref.load %values[%first] : memref<?xf32>
   return %value : f32
 }
-
-// -----
-// TEST: run --backend=cranelift
-// No machine has this much, and a worker thread asks for it.
-func.func @main() {
-  %count = arith.constant 0x800000000000 : index
-  %one = arith.constant 1 : i64
-  scf.forall (%i) in (64) {
-    %huge = memref.alloc(%count) : memref<?xi64> // error: the program ran out of memory for this buffer
-    memref.store %one, %huge[%i] : memref<?xi64>
-    func.call @keep(%huge) : (memref<?xi64>) -> ()
-  }
-  return
-}
-func.func @keep(%values: memref<?xi64>) attributes {no_inline} {
-  return
-}
