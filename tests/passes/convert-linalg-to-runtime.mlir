@@ -95,6 +95,24 @@ func.func @strided(%image: memref<1x?x8xf32>, %filter: memref<3x8x16xf32, stride
 
 // -----
 
+// Loops are faster for a batch of small matrices, for a thin one, and for short rows.
+func.func @thin(%batch: memref<?x8x8xf32>, %tall: memref<?x4xf32>, %square: memref<?x?xf32>, %short: memref<4xf32>, %long: memref<?xf32>) {
+  linalg.batch_matmul ins(%batch, %batch : memref<?x8x8xf32>, memref<?x8x8xf32>) outs(%batch : memref<?x8x8xf32>)
+  linalg.matmul ins(%square, %tall : memref<?x?xf32>, memref<?x4xf32>) outs(%tall : memref<?x4xf32>)
+  linalg.matvec ins(%tall, %short : memref<?x4xf32>, memref<4xf32>) outs(%long : memref<?xf32>)
+  return
+}
+//> module {
+//>   func.func @thin(%arg0: memref<?x8x8xf32>, %arg1: memref<?x4xf32>, %arg2: memref<?x?xf32>, %arg3: memref<4xf32>, %arg4: memref<?xf32>) {
+//>     linalg.batch_matmul ins(%arg0, %arg0 : memref<?x8x8xf32>, memref<?x8x8xf32>) outs(%arg0 : memref<?x8x8xf32>)
+//>     linalg.matmul ins(%arg2, %arg1 : memref<?x?xf32>, memref<?x4xf32>) outs(%arg1 : memref<?x4xf32>)
+//>     linalg.matvec ins(%arg1, %arg3 : memref<?x4xf32>, memref<4xf32>) outs(%arg4 : memref<?xf32>)
+//>     return
+//>   }
+//> }
+
+// -----
+
 // These stay: a small op, a dot product, integers, factors that are widened, and another memory space.
 func.func @kept(%small: memref<8x8xf32>, %vector: memref<?xf32>, %scalar: memref<f32>, %integers: memref<?x?xi32>,
                 %narrow: memref<?x?xf32>, %wide: memref<?x?xf64>, %elsewhere: memref<?x?xf32, 1>) {

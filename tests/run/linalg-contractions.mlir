@@ -42,10 +42,10 @@ func.func @main() {
   linalg.matmul ins(%a0, %b0 : memref<37x263xf32>, memref<263x19xf32>) outs(%c0 : memref<37x19xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // Transposed and reversed views.
-  %a1 = memref.reinterpret_cast %a to offset: [5], sizes: [3, 23, 31], strides: [713, 1, 23] : memref<65536xf32> to memref<3x23x31xf32, strided<[713, 1, 23], offset: 5>>
+  %a1 = memref.reinterpret_cast %a to offset: [5], sizes: [3, 47, 31], strides: [1457, 1, 47] : memref<65536xf32> to memref<3x47x31xf32, strided<[1457, 1, 47], offset: 5>>
   %b1 = memref.reinterpret_cast %b to offset: [2000], sizes: [3, 31, 29], strides: [-899, 29, 1] : memref<65536xf32> to memref<3x31x29xf32, strided<[-899, 29, 1], offset: 2000>>
-  %c1 = memref.reinterpret_cast %c to offset: [7], sizes: [3, 23, 29], strides: [1, 100, 3] : memref<65536xf32> to memref<3x23x29xf32, strided<[1, 100, 3], offset: 7>>
-  linalg.batch_matmul ins(%a1, %b1 : memref<3x23x31xf32, strided<[713, 1, 23], offset: 5>>, memref<3x31x29xf32, strided<[-899, 29, 1], offset: 2000>>) outs(%c1 : memref<3x23x29xf32, strided<[1, 100, 3], offset: 7>>)
+  %c1 = memref.reinterpret_cast %c to offset: [7], sizes: [3, 47, 29], strides: [1, 100, 3] : memref<65536xf32> to memref<3x47x29xf32, strided<[1, 100, 3], offset: 7>>
+  linalg.batch_matmul ins(%a1, %b1 : memref<3x47x31xf32, strided<[1457, 1, 47], offset: 5>>, memref<3x31x29xf32, strided<[-899, 29, 1], offset: 2000>>) outs(%c1 : memref<3x47x29xf32, strided<[1, 100, 3], offset: 7>>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // Each sum runs along a row.
   %a2 = memref.reinterpret_cast %a to offset: [0], sizes: [211, 197], strides: [197, 1] : memref<65536xf32> to memref<211x197xf32>
@@ -53,53 +53,47 @@ func.func @main() {
   %c2 = memref.reinterpret_cast %c to offset: [0], sizes: [211], strides: [1] : memref<65536xf32> to memref<211xf32>
   linalg.matvec ins(%a2, %b2 : memref<211x197xf32>, memref<197xf32>) outs(%c2 : memref<211xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
-  // Each sum runs down a column.
-  %a3 = memref.reinterpret_cast %a to offset: [0], sizes: [197], strides: [1] : memref<65536xf32> to memref<197xf32>
-  %b3 = memref.reinterpret_cast %b to offset: [0], sizes: [197, 211], strides: [211, 1] : memref<65536xf32> to memref<197x211xf32>
-  %c3 = memref.reinterpret_cast %c to offset: [0], sizes: [211], strides: [1] : memref<65536xf32> to memref<211xf32>
-  linalg.vecmat ins(%a3, %b3 : memref<197xf32>, memref<197x211xf32>) outs(%c3 : memref<211xf32>)
-  call @print(%c) : (memref<65536xf32>) -> ()
   // Channels last, with strides and dilations.
-  %a4 = memref.reinterpret_cast %a to offset: [0], sizes: [2, 15, 13, 7], strides: [1365, 91, 7, 1] : memref<65536xf32> to memref<2x15x13x7xf32>
-  %b4 = memref.reinterpret_cast %b to offset: [0], sizes: [3, 3, 7, 17], strides: [357, 119, 17, 1] : memref<65536xf32> to memref<3x3x7x17xf32>
-  %c4 = memref.reinterpret_cast %c to offset: [0], sizes: [2, 7, 9, 17], strides: [1071, 153, 17, 1] : memref<65536xf32> to memref<2x7x9x17xf32>
-  linalg.conv_2d_nhwc_hwcf {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>} ins(%a4, %b4 : memref<2x15x13x7xf32>, memref<3x3x7x17xf32>) outs(%c4 : memref<2x7x9x17xf32>)
+  %a3 = memref.reinterpret_cast %a to offset: [0], sizes: [2, 15, 13, 7], strides: [1365, 91, 7, 1] : memref<65536xf32> to memref<2x15x13x7xf32>
+  %b3 = memref.reinterpret_cast %b to offset: [0], sizes: [3, 3, 7, 17], strides: [357, 119, 17, 1] : memref<65536xf32> to memref<3x3x7x17xf32>
+  %c3 = memref.reinterpret_cast %c to offset: [0], sizes: [2, 7, 9, 17], strides: [1071, 153, 17, 1] : memref<65536xf32> to memref<2x7x9x17xf32>
+  linalg.conv_2d_nhwc_hwcf {strides = dense<[2, 1]> : tensor<2xi64>, dilations = dense<[1, 2]> : tensor<2xi64>} ins(%a3, %b3 : memref<2x15x13x7xf32>, memref<3x3x7x17xf32>) outs(%c3 : memref<2x7x9x17xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // Channels first.
-  %a5 = memref.reinterpret_cast %a to offset: [0], sizes: [2, 11, 15, 17], strides: [2805, 255, 17, 1] : memref<65536xf32> to memref<2x11x15x17xf32>
-  %b5 = memref.reinterpret_cast %b to offset: [0], sizes: [13, 11, 3, 3], strides: [99, 9, 3, 1] : memref<65536xf32> to memref<13x11x3x3xf32>
-  %c5 = memref.reinterpret_cast %c to offset: [0], sizes: [2, 13, 7, 8], strides: [728, 56, 8, 1] : memref<65536xf32> to memref<2x13x7x8xf32>
-  linalg.conv_2d_nchw_fchw {strides = dense<2> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>} ins(%a5, %b5 : memref<2x11x15x17xf32>, memref<13x11x3x3xf32>) outs(%c5 : memref<2x13x7x8xf32>)
+  %a4 = memref.reinterpret_cast %a to offset: [0], sizes: [2, 11, 15, 17], strides: [2805, 255, 17, 1] : memref<65536xf32> to memref<2x11x15x17xf32>
+  %b4 = memref.reinterpret_cast %b to offset: [0], sizes: [13, 11, 3, 3], strides: [99, 9, 3, 1] : memref<65536xf32> to memref<13x11x3x3xf32>
+  %c4 = memref.reinterpret_cast %c to offset: [0], sizes: [2, 13, 7, 8], strides: [728, 56, 8, 1] : memref<65536xf32> to memref<2x13x7x8xf32>
+  linalg.conv_2d_nchw_fchw {strides = dense<2> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>} ins(%a4, %b4 : memref<2x11x15x17xf32>, memref<13x11x3x3xf32>) outs(%c4 : memref<2x13x7x8xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // One dimension.
-  %a6 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 13, 79], strides: [1027, 79, 1] : memref<65536xf32> to memref<1x13x79xf32>
-  %b6 = memref.reinterpret_cast %b to offset: [0], sizes: [17, 13, 3], strides: [39, 3, 1] : memref<65536xf32> to memref<17x13x3xf32>
-  %c6 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 17, 73], strides: [1241, 73, 1] : memref<65536xf32> to memref<1x17x73xf32>
-  linalg.conv_1d_ncw_fcw {strides = dense<1> : tensor<1xi64>, dilations = dense<3> : tensor<1xi64>} ins(%a6, %b6 : memref<1x13x79xf32>, memref<17x13x3xf32>) outs(%c6 : memref<1x17x73xf32>)
+  %a5 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 13, 79], strides: [1027, 79, 1] : memref<65536xf32> to memref<1x13x79xf32>
+  %b5 = memref.reinterpret_cast %b to offset: [0], sizes: [17, 13, 3], strides: [39, 3, 1] : memref<65536xf32> to memref<17x13x3xf32>
+  %c5 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 17, 73], strides: [1241, 73, 1] : memref<65536xf32> to memref<1x17x73xf32>
+  linalg.conv_1d_ncw_fcw {strides = dense<1> : tensor<1xi64>, dilations = dense<3> : tensor<1xi64>} ins(%a5, %b5 : memref<1x13x79xf32>, memref<17x13x3xf32>) outs(%c5 : memref<1x17x73xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // Three.
-  %a7 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 6, 7, 8, 5], strides: [1680, 280, 40, 5, 1] : memref<65536xf32> to memref<1x6x7x8x5xf32>
-  %b7 = memref.reinterpret_cast %b to offset: [0], sizes: [2, 3, 2, 5, 7], strides: [210, 70, 35, 7, 1] : memref<65536xf32> to memref<2x3x2x5x7xf32>
-  %c7 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 5, 5, 7, 7], strides: [1225, 245, 49, 7, 1] : memref<65536xf32> to memref<1x5x5x7x7xf32>
-  linalg.conv_3d_ndhwc_dhwcf {strides = dense<1> : tensor<3xi64>, dilations = dense<1> : tensor<3xi64>} ins(%a7, %b7 : memref<1x6x7x8x5xf32>, memref<2x3x2x5x7xf32>) outs(%c7 : memref<1x5x5x7x7xf32>)
+  %a6 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 6, 7, 8, 5], strides: [1680, 280, 40, 5, 1] : memref<65536xf32> to memref<1x6x7x8x5xf32>
+  %b6 = memref.reinterpret_cast %b to offset: [0], sizes: [2, 3, 2, 5, 13], strides: [390, 130, 65, 13, 1] : memref<65536xf32> to memref<2x3x2x5x13xf32>
+  %c6 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 5, 5, 7, 13], strides: [2275, 455, 91, 13, 1] : memref<65536xf32> to memref<1x5x5x7x13xf32>
+  linalg.conv_3d_ndhwc_dhwcf {strides = dense<1> : tensor<3xi64>, dilations = dense<1> : tensor<3xi64>} ins(%a6, %b6 : memref<1x6x7x8x5xf32>, memref<2x3x2x5x13xf32>) outs(%c6 : memref<1x5x5x7x13xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
-  // Depthwise.
-  %a8 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 23, 23, 45], strides: [23805, 1035, 45, 1] : memref<65536xf32> to memref<1x23x23x45xf32>
-  %b8 = memref.reinterpret_cast %b to offset: [0], sizes: [3, 3, 45], strides: [135, 45, 1] : memref<65536xf32> to memref<3x3x45xf32>
-  %c8 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 11, 11, 45], strides: [5445, 495, 45, 1] : memref<65536xf32> to memref<1x11x11x45xf32>
-  linalg.depthwise_conv_2d_nhwc_hwc {strides = dense<2> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>} ins(%a8, %b8 : memref<1x23x23x45xf32>, memref<3x3x45xf32>) outs(%c8 : memref<1x11x11x45xf32>)
+  // Depthwise, with long filters.
+  %a7 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 7, 223], strides: [1561, 223, 1] : memref<65536xf32> to memref<1x7x223xf32>
+  %b7 = memref.reinterpret_cast %b to offset: [0], sizes: [7, 131], strides: [131, 1] : memref<65536xf32> to memref<7x131xf32>
+  %c7 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 7, 47], strides: [329, 47, 1] : memref<65536xf32> to memref<1x7x47xf32>
+  linalg.depthwise_conv_1d_ncw_cw {strides = dense<2> : tensor<1xi64>, dilations = dense<1> : tensor<1xi64>} ins(%a7, %b7 : memref<1x7x223xf32>, memref<7x131xf32>) outs(%c7 : memref<1x7x47xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // One channel.
-  %a9 = memref.reinterpret_cast %a to offset: [0], sizes: [47, 51], strides: [51, 1] : memref<65536xf32> to memref<47x51xf32>
-  %b9 = memref.reinterpret_cast %b to offset: [0], sizes: [5, 5], strides: [5, 1] : memref<65536xf32> to memref<5x5xf32>
-  %c9 = memref.reinterpret_cast %c to offset: [0], sizes: [43, 47], strides: [47, 1] : memref<65536xf32> to memref<43x47xf32>
-  linalg.conv_2d ins(%a9, %b9 : memref<47x51xf32>, memref<5x5xf32>) outs(%c9 : memref<43x47xf32>)
+  %a8 = memref.reinterpret_cast %a to offset: [0], sizes: [5, 199], strides: [199, 1] : memref<65536xf32> to memref<5x199xf32>
+  %b8 = memref.reinterpret_cast %b to offset: [0], sizes: [2, 131], strides: [131, 1] : memref<65536xf32> to memref<2x131xf32>
+  %c8 = memref.reinterpret_cast %c to offset: [0], sizes: [4, 69], strides: [69, 1] : memref<65536xf32> to memref<4x69xf32>
+  linalg.conv_2d ins(%a8, %b8 : memref<5x199xf32>, memref<2x131xf32>) outs(%c8 : memref<4x69xf32>)
   call @print(%c) : (memref<65536xf32>) -> ()
   // A true convolution, whose window runs backwards from an offset.
-  %a10 = memref.reinterpret_cast %a to offset: [0], sizes: [141], strides: [1] : memref<65536xf32> to memref<141xf32>
-  %b10 = memref.reinterpret_cast %b to offset: [0], sizes: [11, 41], strides: [41, 1] : memref<65536xf32> to memref<11x41xf32>
-  %c10 = memref.reinterpret_cast %c to offset: [0], sizes: [11, 101], strides: [101, 1] : memref<65536xf32> to memref<11x101xf32>
-  linalg.generic {indexing_maps = [affine_map<(k, i, j) -> (i - k + 40)>, affine_map<(k, i, j) -> (j, k)>, affine_map<(k, i, j) -> (j, i)>], iterator_types = ["reduction", "parallel", "parallel"]} ins(%a10, %b10 : memref<141xf32>, memref<11x41xf32>) outs(%c10 : memref<11x101xf32>) {
+  %a9 = memref.reinterpret_cast %a to offset: [0], sizes: [141], strides: [1] : memref<65536xf32> to memref<141xf32>
+  %b9 = memref.reinterpret_cast %b to offset: [0], sizes: [13, 41], strides: [41, 1] : memref<65536xf32> to memref<13x41xf32>
+  %c9 = memref.reinterpret_cast %c to offset: [0], sizes: [13, 101], strides: [101, 1] : memref<65536xf32> to memref<13x101xf32>
+  linalg.generic {indexing_maps = [affine_map<(k, i, j) -> (i - k + 40)>, affine_map<(k, i, j) -> (j, k)>, affine_map<(k, i, j) -> (j, i)>], iterator_types = ["reduction", "parallel", "parallel"]} ins(%a9, %b9 : memref<141xf32>, memref<13x41xf32>) outs(%c9 : memref<13x101xf32>) {
   ^bb0(%x: f32, %y: f32, %sum: f32):
     %product = arith.mulf %y, %x : f32
     %next = arith.addf %product, %sum : f32
@@ -109,16 +103,15 @@ func.func @main() {
   return
 }
 //> -4600256696258563767
-//> 5004390420540064503
-//> -913349528874379034
-//> 565920613091491976
-//> -347241105884330448
-//> 4844384413053751183
-//> 6407172441522778895
-//> -6987431296593412154
-//> 8446598692745523347
-//> 430298057955372007
-//> 861811473743259734
+//> -3369723014916624969
+//> 9159281109378483110
+//> 8246119390402660686
+//> -5008999164368809299
+//> -3446211135899781587
+//> 5466525633204877511
+//> -306558915425873207
+//> 9030951679227048043
+//> -4280649204325434566
 
 // -----
 
@@ -197,41 +190,50 @@ func.func @main() {
   %any_c3 = memref.cast %c3 : memref<1x1xf64> to !any
   call @matmul(%any_a3, %any_b3, %any_c3) : (!any, !any, !any) -> ()
   call @print(%c) : (memref<65536xf64>) -> ()
-  // Small.
-  %a4 = memref.reinterpret_cast %a to offset: [0], sizes: [7, 11], strides: [11, 1] : memref<65536xf64> to memref<7x11xf64>
-  %b4 = memref.reinterpret_cast %b to offset: [0], sizes: [11, 13], strides: [13, 1] : memref<65536xf64> to memref<11x13xf64>
-  %c4 = memref.reinterpret_cast %c to offset: [0], sizes: [7, 13], strides: [13, 1] : memref<65536xf64> to memref<7x13xf64>
-  %any_a4 = memref.cast %a4 : memref<7x11xf64> to !any
-  %any_b4 = memref.cast %b4 : memref<11x13xf64> to !any
-  %any_c4 = memref.cast %c4 : memref<7x13xf64> to !any
+  // One row.
+  %a4 = memref.reinterpret_cast %a to offset: [0], sizes: [1, 197], strides: [197, 1] : memref<65536xf64> to memref<1x197xf64>
+  %b4 = memref.reinterpret_cast %b to offset: [0], sizes: [197, 211], strides: [211, 1] : memref<65536xf64> to memref<197x211xf64>
+  %c4 = memref.reinterpret_cast %c to offset: [0], sizes: [1, 211], strides: [211, 1] : memref<65536xf64> to memref<1x211xf64>
+  %any_a4 = memref.cast %a4 : memref<1x197xf64> to !any
+  %any_b4 = memref.cast %b4 : memref<197x211xf64> to !any
+  %any_c4 = memref.cast %c4 : memref<1x211xf64> to !any
   call @matmul(%any_a4, %any_b4, %any_c4) : (!any, !any, !any) -> ()
   call @print(%c) : (memref<65536xf64>) -> ()
-  // Three blocks of one matrix.
-  %a5 = memref.reinterpret_cast %c to offset: [2100], sizes: [40, 30], strides: [70, 1] : memref<65536xf64> to memref<40x30xf64, strided<[70, 1], offset: 2100>>
-  %b5 = memref.reinterpret_cast %c to offset: [30], sizes: [30, 40], strides: [70, 1] : memref<65536xf64> to memref<30x40xf64, strided<[70, 1], offset: 30>>
-  %c5 = memref.reinterpret_cast %c to offset: [2130], sizes: [40, 40], strides: [70, 1] : memref<65536xf64> to memref<40x40xf64, strided<[70, 1], offset: 2130>>
-  %any_a5 = memref.cast %a5 : memref<40x30xf64, strided<[70, 1], offset: 2100>> to !any
-  %any_b5 = memref.cast %b5 : memref<30x40xf64, strided<[70, 1], offset: 30>> to !any
-  %any_c5 = memref.cast %c5 : memref<40x40xf64, strided<[70, 1], offset: 2130>> to !any
+  // Small.
+  %a5 = memref.reinterpret_cast %a to offset: [0], sizes: [7, 11], strides: [11, 1] : memref<65536xf64> to memref<7x11xf64>
+  %b5 = memref.reinterpret_cast %b to offset: [0], sizes: [11, 13], strides: [13, 1] : memref<65536xf64> to memref<11x13xf64>
+  %c5 = memref.reinterpret_cast %c to offset: [0], sizes: [7, 13], strides: [13, 1] : memref<65536xf64> to memref<7x13xf64>
+  %any_a5 = memref.cast %a5 : memref<7x11xf64> to !any
+  %any_b5 = memref.cast %b5 : memref<11x13xf64> to !any
+  %any_c5 = memref.cast %c5 : memref<7x13xf64> to !any
   call @matmul(%any_a5, %any_b5, %any_c5) : (!any, !any, !any) -> ()
   call @print(%c) : (memref<65536xf64>) -> ()
-  // Each row of the result is a later row of the left factor, so the order shows.
-  %a6 = memref.reinterpret_cast %c to offset: [0], sizes: [5, 4], strides: [2500, 1] : memref<65536xf64> to memref<5x4xf64, strided<[2500, 1], offset: 0>>
-  %b6 = memref.reinterpret_cast %b to offset: [0], sizes: [4, 2500], strides: [2500, 1] : memref<65536xf64> to memref<4x2500xf64>
-  %c6 = memref.reinterpret_cast %c to offset: [2500], sizes: [5, 2500], strides: [2500, 1] : memref<65536xf64> to memref<5x2500xf64, strided<[2500, 1], offset: 2500>>
-  %any_a6 = memref.cast %a6 : memref<5x4xf64, strided<[2500, 1], offset: 0>> to !any
-  %any_b6 = memref.cast %b6 : memref<4x2500xf64> to !any
-  %any_c6 = memref.cast %c6 : memref<5x2500xf64, strided<[2500, 1], offset: 2500>> to !any
+  // Three blocks of one matrix.
+  %a6 = memref.reinterpret_cast %c to offset: [2100], sizes: [40, 30], strides: [70, 1] : memref<65536xf64> to memref<40x30xf64, strided<[70, 1], offset: 2100>>
+  %b6 = memref.reinterpret_cast %c to offset: [30], sizes: [30, 40], strides: [70, 1] : memref<65536xf64> to memref<30x40xf64, strided<[70, 1], offset: 30>>
+  %c6 = memref.reinterpret_cast %c to offset: [2130], sizes: [40, 40], strides: [70, 1] : memref<65536xf64> to memref<40x40xf64, strided<[70, 1], offset: 2130>>
+  %any_a6 = memref.cast %a6 : memref<40x30xf64, strided<[70, 1], offset: 2100>> to !any
+  %any_b6 = memref.cast %b6 : memref<30x40xf64, strided<[70, 1], offset: 30>> to !any
+  %any_c6 = memref.cast %c6 : memref<40x40xf64, strided<[70, 1], offset: 2130>> to !any
   call @matmul(%any_a6, %any_b6, %any_c6) : (!any, !any, !any) -> ()
   call @print(%c) : (memref<65536xf64>) -> ()
-  // All rows of the result are the same memory.
-  %a7 = memref.reinterpret_cast %a to offset: [0], sizes: [41, 43], strides: [43, 1] : memref<65536xf64> to memref<41x43xf64>
-  %b7 = memref.reinterpret_cast %b to offset: [0], sizes: [43, 47], strides: [47, 1] : memref<65536xf64> to memref<43x47xf64>
-  %c7 = memref.reinterpret_cast %c to offset: [0], sizes: [41, 47], strides: [0, 1] : memref<65536xf64> to memref<41x47xf64, strided<[0, 1], offset: 0>>
-  %any_a7 = memref.cast %a7 : memref<41x43xf64> to !any
-  %any_b7 = memref.cast %b7 : memref<43x47xf64> to !any
-  %any_c7 = memref.cast %c7 : memref<41x47xf64, strided<[0, 1], offset: 0>> to !any
+  // Each row of the result is a later row of the left factor, so the order shows.
+  %a7 = memref.reinterpret_cast %c to offset: [0], sizes: [5, 4], strides: [2500, 1] : memref<65536xf64> to memref<5x4xf64, strided<[2500, 1], offset: 0>>
+  %b7 = memref.reinterpret_cast %b to offset: [0], sizes: [4, 2500], strides: [2500, 1] : memref<65536xf64> to memref<4x2500xf64>
+  %c7 = memref.reinterpret_cast %c to offset: [2500], sizes: [5, 2500], strides: [2500, 1] : memref<65536xf64> to memref<5x2500xf64, strided<[2500, 1], offset: 2500>>
+  %any_a7 = memref.cast %a7 : memref<5x4xf64, strided<[2500, 1], offset: 0>> to !any
+  %any_b7 = memref.cast %b7 : memref<4x2500xf64> to !any
+  %any_c7 = memref.cast %c7 : memref<5x2500xf64, strided<[2500, 1], offset: 2500>> to !any
   call @matmul(%any_a7, %any_b7, %any_c7) : (!any, !any, !any) -> ()
+  call @print(%c) : (memref<65536xf64>) -> ()
+  // All rows of the result are the same memory.
+  %a8 = memref.reinterpret_cast %a to offset: [0], sizes: [41, 43], strides: [43, 1] : memref<65536xf64> to memref<41x43xf64>
+  %b8 = memref.reinterpret_cast %b to offset: [0], sizes: [43, 47], strides: [47, 1] : memref<65536xf64> to memref<43x47xf64>
+  %c8 = memref.reinterpret_cast %c to offset: [0], sizes: [41, 47], strides: [0, 1] : memref<65536xf64> to memref<41x47xf64, strided<[0, 1], offset: 0>>
+  %any_a8 = memref.cast %a8 : memref<41x43xf64> to !any
+  %any_b8 = memref.cast %b8 : memref<43x47xf64> to !any
+  %any_c8 = memref.cast %c8 : memref<41x47xf64, strided<[0, 1], offset: 0>> to !any
+  call @matmul(%any_a8, %any_b8, %any_c8) : (!any, !any, !any) -> ()
   call @print(%c) : (memref<65536xf64>) -> ()
   return
 }
@@ -239,7 +241,8 @@ func.func @main() {
 //> 8814109026010941274
 //> 8814109026010941274
 //> 3233862320777488482
-//> -5417239194711387287
-//> -5606197884096090753
-//> 1345858635721929652
-//> 7707562196727056255
+//> 4713132462743359492
+//> -3937969052745516277
+//> -7730747641553301376
+//> 2384249951603247013
+//> 8745953512608373616

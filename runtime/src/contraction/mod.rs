@@ -16,8 +16,7 @@ use std::ops::{Add, Mul};
 pub(crate) use loops::Loop;
 use loops::{A, B, Loops, OUT, Offsets};
 
-/// With fewer products than this, a sum is exactly that of the plain loops. The compiler keeps such ops if it knows
-/// their sizes, so an op's result does not depend on whether they are static.
+/// With fewer products than this, a sum is exactly that of the plain loops.
 const LEAST_TO_REORDER: u64 = 40_000;
 
 /// Fewer products than this take less time than choosing a method.

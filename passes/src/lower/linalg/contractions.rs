@@ -15,8 +15,14 @@ use terrace_ir::{Body, Builder, Context, Op, Type, Value};
 use super::{rewrite_each, size_of};
 use crate::{PassContext, PassDef, pass};
 
-/// An op that is known to have fewer products stays loops. The runtime's sums are those of loops below the same number.
+/// The runtime's sums are those of loops below the same number.
 const LEAST_PRODUCTS: i64 = 40_000;
+
+/// A thinner matrix leaves most of the GEMM's kernel idle.
+const LEAST_SIDE: i64 = 12;
+
+/// From this length it pays to split a sum among the lanes of wide vectors.
+const LEAST_ROW: i64 = 128;
 
 pub(crate) const PASS: PassDef = PassDef {
     name: "convert-linalg-to-runtime",
@@ -88,11 +94,31 @@ impl<'c> Contraction<'c> {
         let operands = [operand(nest.input_count)?, operand(a)?, operand(b)?];
         let size = |index| nest.static_size(ctx, body, index);
         let loops: SmallVec<[usize; 8]> = (0..nest.iterators.len()).filter(|&index| size(index) != Some(1)).collect();
-        let products = loops.iter().try_fold(1, |count: i64, &index| Some(count.saturating_mul(size(index)?)));
-        // A dot product's loop needs no threads, so an object that has one can do without the runtime.
-        let has_many_sums = loops.iter().any(|&index| nest.iterators[index] == IteratorKind::Parallel);
-        let pays = has_many_sums && products.is_none_or(|count| count >= LEAST_PRODUCTS);
-        (pays && [Type::F32, Type::F64].contains(&element)).then_some(Self { nest, element, operands, loops })
+        let contraction = Self { nest, element, operands, loops };
+        ([Type::F32, Type::F64].contains(&element) && contraction.pays(ctx, body)).then_some(contraction)
+    }
+
+    /// Whether the runtime is faster than loops, which are compiled for their sizes. An unknown size counts as large.
+    fn pays(&self, ctx: &Context, body: &Body) -> bool {
+        let size = |index| self.nest.static_size(ctx, body, index).unwrap_or(i64::MAX);
+        let moved = |index: usize| self.operands.each_ref().map(|it| it.indices.iter().any(|terms| terms[index] != 0));
+        let count = |is_counted: fn([bool; 3]) -> bool| {
+            let counted = self.loops.iter().filter(|&&index| is_counted(moved(index)));
+            counted.fold(1, |count: i64, &index| count.saturating_mul(size(index)))
+        };
+        let (rows, columns) =
+            (count(|moved| moved == [true, true, false]), count(|moved| moved == [true, false, true]));
+        let (sums, depth) = (count(|[out, ..]| out), count(|[out, ..]| !out));
+        let is_matrix_product = rows.min(columns).min(depth) >= LEAST_SIDE
+            && rows.saturating_mul(columns).saturating_mul(depth) >= LEAST_PRODUCTS;
+        let is_long_row = |&index: &usize| {
+            let is_along_rows = |factor: &Operand| factor.indices.last().is_some_and(|terms| terms[index] == 1);
+            !moved(index)[0] && size(index) >= LEAST_ROW && self.operands[1..].iter().all(is_along_rows)
+        };
+        // A lone sum needs no threads, so an object that has one can do without the runtime.
+        let has_long_sums =
+            sums > 1 && sums.saturating_mul(depth) >= LEAST_PRODUCTS && self.loops.iter().any(is_long_row);
+        is_matrix_product || has_long_sums
     }
 
     fn lower(&self, cx: &mut PassContext<'_>, b: &mut Builder<'_>) {
