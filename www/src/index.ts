@@ -2,7 +2,7 @@
 
 import { type CompilerSource, type Instance, compileCompiler, explainTrap, instantiate, instantiateNow } from "./compiler/instance.js";
 import { TerraceError } from "./error.js";
-import { compileRuntime } from "./runtime/engine.js";
+import { compileRuntime, isPage } from "./runtime/engine.js";
 import { type LoadOptions, type Program, load } from "./runtime/index.js";
 import type * as types from "./types.js";
 
@@ -17,8 +17,8 @@ type Answer<T> = { messages: (types.Diagnostic | string)[] } & ({ value: T } | {
 
 /** Loads the compiler: by default the `.wasm` file of this package, wherever it is installed, served or bundled. */
 export async function init(source?: CompilerSource | Promise<CompilerSource>): Promise<Terrace> {
-  // Later, the runtime would have to wait while the engine optimises the compiler.
-  const [module] = await Promise.all([Promise.resolve(source).then(compileCompiler), compileRuntime()]);
+  // Later, a page's runtime would have to wait while the engine optimises the compiler.
+  const [module] = await Promise.all([Promise.resolve(source).then(compileCompiler), isPage() && compileRuntime()]);
   return new Terrace(module, await instantiate(module));
 }
 

@@ -10,14 +10,26 @@ export interface RuntimeModule {
   types: FunctionType[];
 }
 
+/** Only a page must not block. Elsewhere, blocking saves waiting behind the engine's other work. */
+export const isPage = () => typeof document !== "undefined";
+
+const compile = async (bytes: BufferSource) => (isPage() ? WebAssembly.compile(bytes) : new WebAssembly.Module(bytes));
+
+function decode(base64: string): Uint8Array<ArrayBuffer> {
+  const newer = Uint8Array as { fromBase64?(text: string): Uint8Array<ArrayBuffer> };
+  if (newer.fromBase64) return newer.fromBase64(base64);
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
 let runtime: Promise<RuntimeModule> | undefined;
 
 export function compileRuntime(): Promise<RuntimeModule> {
   return (runtime ??= (async () => {
-    const text = atob(RUNTIME);
-    const bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-    const module = await WebAssembly.compile(bytes);
+    const bytes = decode(RUNTIME);
+    const module = await compile(bytes);
     return { module, types: functionTypes(module, bytes) };
   })());
 }
@@ -36,8 +48,7 @@ export async function compileProgram(bytes: BufferSource): Promise<WebAssembly.M
   // In a variable, so that bundlers leave it alone.
   const name = "node:v8";
   const isOursToSet = node?.versions?.node && !node.execArgv?.some((flag) => /liftoff|wasm.lazy/.test(flag));
-  // Only a page must not block. Elsewhere, that saves waiting behind the engine's other work.
-  if (!isOursToSet) return typeof document === "undefined" ? new WebAssembly.Module(bytes) : WebAssembly.compile(bytes);
+  if (!isOursToSet) return compile(bytes);
   return compileOptimized(await import(/* @vite-ignore */ /* webpackIgnore: true */ name), bytes);
 }
 

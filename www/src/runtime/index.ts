@@ -25,6 +25,11 @@ export async function load(source: Source | Promise<Source>, options: LoadOption
   return new Program(new Linker(module, runtime, new Map(Object.entries(options.imports ?? {})), new Output(options)));
 }
 
+/** Compiles the runtime now, which the first `load` would otherwise do. */
+export async function prepare(): Promise<void> {
+  await compileRuntime();
+}
+
 async function compile(pending: Source | Promise<Source>): Promise<WebAssembly.Module> {
   const source = await pending;
   if (source instanceof WebAssembly.Module) return source;

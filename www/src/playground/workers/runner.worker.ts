@@ -1,6 +1,6 @@
 /** The program's thread. It is not the compiler's, so the page still checks and lowers while a program runs. */
 
-import { type ExternalFunction, Fault, type Location, type Result, load } from "terrace/runtime";
+import { type ExternalFunction, Fault, type Location, type Result, load, prepare } from "terrace/runtime";
 
 export type Progress =
   { kind: "print"; text: string; isError: boolean } | { kind: "cut" } | { kind: "draw"; picture: ImageData };
@@ -80,4 +80,6 @@ async function run(module: Uint8Array<ArrayBuffer>): Promise<Ending> {
   }
 }
 
+// While the compiler loads. If it fails, `load` says why.
+prepare().catch(() => {});
 onmessage = async ({ data }: MessageEvent<Uint8Array<ArrayBuffer>>) => post(await run(data));
