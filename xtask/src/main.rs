@@ -41,15 +41,27 @@ enum Task {
     Halide(halide::Halide),
 }
 
+/// The package builds while the tools download.
+fn prepare_tests(needs_browser: bool) -> Result<()> {
+    // First, since only one apt-get can run at a time.
+    tools::ensure_node()?;
+    let installing = std::thread::spawn(move || {
+        tools::ensure_clang()?;
+        tools::ensure_native_tools()?;
+        if needs_browser { tools::ensure_chromium() } else { Ok(()) }
+    });
+    let built = www::build(www::Profile::Quick);
+    installing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(built)
+}
+
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { filter } => {
-            tools::ensure_clang()?;
-            tools::ensure_native_tools()?;
-            www::build(www::Profile::Quick)?;
+            let needs_browser = filter.as_ref().is_none_or(|text| "playground".contains(text));
+            prepare_tests(needs_browser)?;
             let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
             run(cargo().args(tests).args(&filter).env("TERRACE_PACKAGE", www::package()))?;
-            if filter.is_none_or(|text| "playground".contains(&text)) { playground::test() } else { Ok(()) }
+            if needs_browser { playground::test() } else { Ok(()) }
         }
         Task::Lint => {
             run(cargo().args(["fmt", "--all", "--check"]))?;
