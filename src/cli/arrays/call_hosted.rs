@@ -37,6 +37,6 @@ pub fn float_text(value: f64) -> String {
     match format!("{value:.6e}").split_once('e') {
         Some((digits, exponent)) => format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default()),
         None if value.is_nan() => "nan".into(),
-        None => value.to_string().to_uppercase(),
+        None => value.to_string().to_ascii_uppercase(),
     }
 }

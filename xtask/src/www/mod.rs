@@ -1,5 +1,8 @@
 //! The npm package.
 
+mod likeness;
+mod rearrange;
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -53,9 +56,12 @@ fn wasm_module(name: &str, profile: &str) -> Result<Vec<u8>> {
     let target = target_dir().join("wasm");
     let mut cargo = tools::cargo_with_wasm_target()?;
     cargo.args(["build", "--locked", "--profile", profile, "--target", WASM_TARGET, "--package", name]);
-    if name == RUNTIME {
-        // For its matrix kernels. Compiled programs need the extension anyway.
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+    // Compiled programs need SIMD anyway. The runtime's matrix kernels use it, and it shortens the compiler's copies.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128");
+    if name != RUNTIME {
+        // wasm-bindgen reads a section that stripping would remove, and strips the module itself. In Cargo.toml, this
+        // setting would make `cargo install` warn of a package that it does not know.
+        cargo.arg("--config").arg(format!("profile.{profile}.package.{name}.strip='debuginfo'"));
     }
     run(cargo.env("CARGO_TARGET_DIR", &target))?;
     let path = target.join(WASM_TARGET).join(profile).join(name.replace('-', "_")).with_extension("wasm");
@@ -74,6 +80,7 @@ fn build_compiler(profile: Profile) -> Result<Vec<u8>> {
     fs::write(package().join("compiler/bindings.js"), bindings)?;
     fs::copy(folder().join("src/compiler/bindings.d.ts"), package().join("compiler/bindings.d.ts"))?;
     let module = output.wasm_mut().emit_wasm();
+    let module = if profile == Profile::Small { rearrange::rearrange(&module)? } else { module };
     fs::write(package().join("compiler/terrace.wasm"), &module)?;
     Ok(module)
 }
