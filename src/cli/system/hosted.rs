@@ -16,7 +16,8 @@ pub trait Host {
     /// Stream 1 is standard output, and 2 standard error.
     fn write(&self, stream: u8, bytes: &[u8]) -> io::Result<()>;
 
-    /// Changes the file only if all of it can be written.
+    /// Changes the file only if all of it, and of every other file of the command, can be written. So it takes effect
+    /// when the command ends.
     fn replace(&self, file: &Path, bytes: &[u8]) -> io::Result<()>;
 
     /// The time since any fixed moment.

@@ -9,7 +9,7 @@ import { compileOptimized, compileRuntime } from "../runtime/engine.js";
 import { Linker } from "../runtime/instance.js";
 import { Output } from "../runtime/output.js";
 import { Program } from "../runtime/program.js";
-import { read, replace, write } from "./files.js";
+import { finishReplacing, read, replace, write } from "./files.js";
 import { callPacked } from "./packed.js";
 
 const STANDARD_ERROR = 2;
@@ -43,13 +43,19 @@ const host: Host = {
   pack: (shape, bytes) => ({ shape: shape.slice(), bytes: bytes.slice() }),
 };
 
+function fail(message: string): number {
+  write(STANDARD_ERROR, new TextEncoder().encode(`${message}\n`));
+  return 1;
+}
+
 function command(): number {
   try {
     return instantiateNow(compiler).bindings.command(["terrace", ...process.argv.slice(2)], host);
   } catch (error) {
-    write(STANDARD_ERROR, new TextEncoder().encode(`${explainTrap(error).message}\n`));
-    return 1;
+    return fail(explainTrap(error).message);
   }
 }
 
-process.exit(command());
+const status = command();
+const problem = finishReplacing();
+process.exit(problem ? fail(problem) : status);

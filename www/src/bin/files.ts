@@ -28,21 +28,49 @@ export function write(stream: number, bytes: Uint8Array): void {
   for (let done = 0; done < bytes.length; ) done += attempt(() => fs.writeSync(stream, bytes, done));
 }
 
+/** What is to replace each file when the command ends. */
+const drafts = new Map<string, string>();
+
+function writeDraft(path: string, bytes: Uint8Array): void {
+  const old = fs.statSync(path, { throwIfNoEntry: false });
+  if (old && !old.isFile()) return fs.writeFileSync(path, bytes);
+  // Follow a link, so that the file is replaced and not the link.
+  const file = old ? fs.realpathSync(path) : path;
+  const draft = `${file}.${process.pid}.draft`;
+  const descriptor = fs.openSync(draft, drafts.has(file) ? "w" : "wx");
+  drafts.set(file, draft);
+  try {
+    if (old) fs.fchmodSync(descriptor, old.mode);
+    fs.writeFileSync(descriptor, bytes);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function dropDrafts(): void {
+  for (const draft of drafts.values()) fs.rmSync(draft, { force: true });
+  drafts.clear();
+}
+
+/** It takes effect in `finishReplacing`. If it fails, no file is replaced. */
 export function replace(path: string, bytes: Uint8Array): void {
-  attempt(() => {
-    const old = fs.statSync(path, { throwIfNoEntry: false });
-    if (old && !old.isFile()) return fs.writeFileSync(path, bytes);
-    // Follow a link, so that the file is replaced and not the link.
-    const file = old ? fs.realpathSync(path) : path;
-    const draft = `${file}.${process.pid}.draft`;
-    const descriptor = fs.openSync(draft, "wx");
+  try {
+    attempt(() => writeDraft(path, bytes));
+  } catch (error) {
+    dropDrafts();
+    throw error;
+  }
+}
+
+/** Says what went wrong, if anything did. */
+export function finishReplacing(): string | undefined {
+  for (const [file, draft] of drafts) {
     try {
-      if (old) fs.fchmodSync(descriptor, old.mode);
-      fs.writeFileSync(descriptor, bytes);
-      fs.renameSync(draft, file);
-    } finally {
-      fs.closeSync(descriptor);
-      fs.rmSync(draft, { force: true });
+      attempt(() => fs.renameSync(draft, file));
+    } catch (error) {
+      dropDrafts();
+      return `error: cannot write '${file}': ${(error as Error).message}`;
     }
-  });
+  }
+  return undefined;
 }

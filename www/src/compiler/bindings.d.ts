@@ -11,7 +11,7 @@ export interface Host {
   /** Standard input if there is no path. */
   read(path: string | undefined): Uint8Array;
   write(stream: number, bytes: Uint8Array): void;
-  /** Changes the file only if all of it can be written. */
+  /** Changes the file only if all of it, and of every other file of the command, can be written. */
   replace(path: string, bytes: Uint8Array): void;
   /** Runs a module as a program, and returns the exit status. */
   run(module: Uint8Array<ArrayBuffer>, entry: string, words: string[]): number;
