@@ -102,9 +102,9 @@ pub fn parse(registry: &Registry, words: Vec<OsString>) -> Outcome<(Cli, Vec<Pas
     }
 }
 
-/// Explains the commands that WebAssembly lacks.
+/// Explains the commands and flags that WebAssembly lacks.
 fn native_only(error: &clap::Error) -> Option<Failure> {
-    let word = error.get(ContextKind::InvalidSubcommand)?.to_string();
+    let word = error.get(ContextKind::InvalidSubcommand).or(error.get(ContextKind::InvalidArg))?.to_string();
     let is_native = matches!(&word[..], "build" | "completions" | "--verify-passes");
     (cfg!(target_family = "wasm") && is_native).then(|| Failure::needs_native(&word))
 }
