@@ -5,6 +5,7 @@ mod command_line;
 mod deallocation;
 mod embedding;
 mod extension;
+mod faults;
 mod gpu;
 mod gpu_programs;
 mod halide;
