@@ -1,11 +1,12 @@
 //! Finds the features of a schedule that Terrace cannot run. They would otherwise show as a puzzling first symptom.
 
-use terrace_ir::{Diagnostic, Result};
+use terrace_ir::{Diagnostic, Loc, Result};
 
 use crate::Type;
 use crate::tree::{ExprKind, Module, Node, StmtKind, walk};
 
-const GPU: (&str, &str) = ("a GPU schedule", "schedule the pipeline for the processor, with a target that has no GPU");
+pub(crate) const GPU: (&str, &str) =
+    ("a GPU schedule", "schedule the pipeline for the processor, with a target that has no GPU");
 const EXTERN: (&str, &str) = ("an extern stage", "define the stage in Halide, or make it an input of the pipeline");
 
 /// A part of a function's name, what it is a sign of, and the fix.
@@ -46,6 +47,9 @@ pub(crate) fn check(module: &Module) -> Result<()> {
         first = first.or(found);
     };
     module.functions.iter().for_each(|function| walk(&function.body, &mut visit));
-    let Some((loc, (what, fix))) = first else { return Ok(()) };
-    Err(Diagnostic::error(loc, format!("this belongs to {what}, which Terrace does not support")).with_help(fix))
+    first.map_or(Ok(()), |(loc, feature)| Err(error(loc, feature)))
+}
+
+pub(crate) fn error(loc: Loc, (what, fix): (&str, &str)) -> Diagnostic {
+    Diagnostic::error(loc, format!("this belongs to {what}, which Terrace does not support")).with_help(fix)
 }

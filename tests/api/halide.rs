@@ -138,6 +138,7 @@ fn what_cannot_be_done_is_reported_at_its_line() {
     for (body, message) in cases {
         import(&[], &pipeline("", body)).fails(1, &format!("<stdin>:{message}"));
     }
+    import(&[], "buffer cuda_gpu_source_kernels = {\n.version 7.0\n\0}").fails(1, ":1:8: error: this belongs to a GPU");
     import(&[], "").fails(1, "holds no pipeline");
     import(&[], "<html>").fails(1, "not HTML");
     import(&[], &pipeline("", &"(".repeat(5000))).fails(1, "nested more than");
@@ -189,5 +190,34 @@ fn a_c_caller_gets_its_mins_strides_and_bounds_queries_honoured() {
         let printed = finish(&mut Command::new(&program), "").output();
         assert_eq!(printed, "status 0, 0 wrong\nneeds 27 from -2 by 2 from 11\n");
         finish(Command::new(&program).arg("as bytes"), "").fails(1, "Output buffer out has the wrong element type");
+    }
+}
+
+#[test]
+fn exp_log_and_pow_on_vectors_agree_with_the_c_library() {
+    let special =
+        [0.0, 1.0, -1.0, -2.0, 1e-42, f32::MAX, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 88.5, -100.0, -200.0];
+    let inputs = Vec::from_iter(special.into_iter().chain((0..500).map(|n| 1.03f32.powi(n - 350))));
+    let (ctx, registry, lanes) = (terrace::context(), Registry::new(), "out[ramp(4*i, 1, 4)]");
+    let functions = [
+        ("exp_f32(X)", f32::exp as fn(f32) -> f32),
+        ("log_f32(X)", f32::ln),
+        ("pow_f32(X, x4(3.000000f))", |x| x.powi(3)),
+        ("pow_f32(x4(0.500000f), X)", |x| 0.5f32.powf(x)),
+    ];
+    for (call, exact) in functions {
+        let body = format!("for (i, 0, 128) {{\n{lanes} = (float32x4){}\n}}", call.replace('X', lanes));
+        let source = ctx.add_source("f.stmt", pipeline("", &body));
+        let module = halide::import(&ctx, &registry, source, &Options::default()).unwrap().module;
+        let module = terrace::jit::Module::compile(&ctx, &registry, module, Default::default()).unwrap();
+        let mut results = inputs.clone();
+        // SAFETY: the loop covers the 512 elements.
+        #[allow(unsafe_code)]
+        let () = unsafe { module.function("f").unwrap().call((&mut results,)) }.unwrap();
+        for (&x, found) in inputs.iter().zip(results) {
+            let (wanted, tolerance) = (exact(x), if call.starts_with("pow") { 1e-5 } else { 4e-7 });
+            let is_close = wanted.is_finite() && (found - wanted).abs() <= wanted.abs() * tolerance + 1e-44;
+            assert!(is_close || found == wanted || found.is_nan() && wanted.is_nan(), "{call} of {x} is {found}");
+        }
     }
 }

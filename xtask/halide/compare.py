@@ -20,7 +20,16 @@ from case import CASES, Array, Case, buffer_of, dtype_of
 BACKENDS = ["cranelift", "llvm"]
 KEPT = Path(__file__).parents[2] / "tests" / "halide"
 KEPT_NAMES = ["blur_scheduled", "equalise", "lookup_scheduled", "matmul_scheduled", "interleaved", "atomics"]
-KEPT_NAMES += ["reductions", "tail_predicatestores", "tuples", "fixed_point", "float_functions", "playground"]
+KEPT_NAMES += [
+    "reductions",
+    "tail_predicatestores",
+    "tuples",
+    "fixed_point",
+    "float_functions",
+    "tone_scheduled",
+    "smooth_scheduled",
+    "playground",
+]
 EXAMPLE = Path(__file__).parents[2] / "www/src/playground/examples/halide.mlir"
 EXAMPLE_MARK = "// The rest is imported.\n"
 
@@ -150,9 +159,9 @@ def attempt(name: str, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         try:
             trial = Trial(name, options.terrace, options.folder or Path(temporary), *size)
-            print(f"{name:28}{getattr(trial, options.action)()}", flush=True)
+            print(f"{name:34}{getattr(trial, options.action)()}", flush=True)
         except Failure as failure:
-            sys.exit(f"{name:28}FAILED: {failure}")
+            sys.exit(f"{name:34}FAILED: {failure}")
 
 
 def main() -> None:

@@ -149,3 +149,24 @@ def playground(p: Case) -> None:
     across, down = hl.absd(source[x, y + 1], source[x + 2, y + 1]), hl.absd(source[x + 1, y], source[x + 1, y + 2])
     edges = func("edges", hl.i32(hl.u8_sat(3 * (across + down))) * 0x010100 + source[x + 1, y + 1])
     p.output(edges.vectorize(x, 8, hl.TailStrategy.RoundUp).parallel(y), p.width // 8 * 8, p.height)
+
+
+@plain_and_scheduled
+def tone(p: Case, scheduled: bool) -> None:
+    light, gamma = p.image("input", "float32")[x, y], p.scalar("gamma", hl.Float(32), 0.45)
+    out = func("out", hl.pow(light, gamma) * hl.exp(-light) + hl.log(light + 1))
+    if scheduled:
+        out.vectorize(x, 8).parallel(y)
+    p.output(out)
+
+
+@plain_and_scheduled
+def smooth(p: Case, scheduled: bool) -> None:
+    source = p.image("input", "uint8")
+    wide = func("wide", hl.u16(source[hl.clamp(x, 0, source.width() - 1), hl.clamp(y, 0, source.height() - 1)]))
+    down = func("down", wide[x, y - 1] + 2 * wide[x, y] + wide[x, y + 1])
+    out = func("out", hl.u8((down[x - 1, y] + 2 * down[x, y] + down[x + 1, y] + 8) / 16))
+    if scheduled:
+        out.tile(x, y, xo, yo, xi, yi, 64, 32).vectorize(xi, 16).parallel(yo)
+        down.compute_at(out, xo).vectorize(x, 16)
+    p.output(out)

@@ -1,5 +1,8 @@
 """Small pipelines that reach the rest of Halide's statements."""
 
+import random
+from pathlib import Path
+
 import halide as hl
 import numpy as np
 from case import CASES, Case, c, case, func, x, xi, xo, y, yi, yo
@@ -243,3 +246,96 @@ def fixed_size(p: Case) -> None:
 def noise(p: Case) -> None:
     source = p.image("input", "uint8")
     p.output(func("out", source[x, y] ^ hl.u8(hl.random_uint(5))).vectorize(x, 8))
+
+
+@case
+def guarded_gather(p: Case) -> None:
+    source, shift = p.image("input", "float32"), p.image("shift", "int8")
+    scale = p.scalar("scale", hl.Float(32), 0.75)
+    scale.set_range(0.25, 1.0)
+    padded = hl.BoundaryConditions.constant_exterior(source, 2.0)
+    moved = padded[x + shift[x, y] / 32, hl.i32(hl.floor(y * scale))]
+    out = func("out", moved + source[p.width - 1 - x, y] + hl.f32(x % 3) + hl.select(x / 5 == y, 1.0, 0.0))
+    p.output(out.vectorize(x, 8, hl.TailStrategy.GuardWithIf).unroll(y, 2, hl.TailStrategy.GuardWithIf))
+
+
+@case
+def padded_storage(p: Case) -> None:
+    inner = func("inner", edge(p.image("input", "uint8"))[x, y] + 1)
+    out = func("out", inner[2 * x, y] + inner[3 * x + 1, y]).vectorize(x, 16)
+    inner.compute_at(out, y)
+    p.output(out)
+
+
+@case
+def registers(p: Case) -> None:
+    source = edge(p.image("input", "uint16"))
+    window = func("window", source[x, y] / 4)
+    out = func("out", window[x, y - 1] + window[x, y] + window[x, y + 1])
+    out.tile(x, y, xo, yo, xi, yi, 8, 8).vectorize(xi)
+    window.store_at(out, xo).compute_at(out, yi).store_in(hl.MemoryType.Register).vectorize(x).fold_storage(y, 4)
+    p.output(out)
+
+
+@case
+def scatter(p: Case) -> None:
+    source = p.image("input", "uint8")
+    r = hl.RDom([(0, 16)])
+    ordered = func("ordered", source[x, y])
+    low, high = ordered[2 * r.x, y], ordered[2 * r.x + 1, y]
+    ordered[hl.scatter([2 * r.x, 2 * r.x + 1]), y] = hl.gather([hl.min(low, high), hl.max(low, high)])
+    ordered.update().vectorize(y, 4, hl.TailStrategy.GuardWithIf)
+    p.output(ordered)
+    flags = func("flags", (source[x, y] > 100) & (x != y))
+    p.output(flags.vectorize(x, 8, hl.TailStrategy.GuardWithIf))
+
+
+def automatic(p: Case, variant: str) -> None:
+    scheduler, name = variant.split("_")
+    CASES[name](p)
+    for parameter, value in p.arguments:
+        if isinstance(value, np.ndarray):
+            parameter.set_estimates([(0, size) for size in value.shape[::-1]])
+        else:
+            parameter.set_estimate(value)
+    [(out, sizes)] = p.outputs
+    out.set_estimates([(0, size) for size in sizes])
+    hl.load_plugin(str(Path(hl.__file__).parent / "lib64" / f"libautoschedule_{scheduler.lower()}.so"))
+    hl.Pipeline(out).apply_autoscheduler(hl.get_host_target(), hl.AutoschedulerParams(scheduler, {"parallelism": "2"}))
+
+
+for scheduler in ("Adams2019", "Mullapudi2016"):
+    add_variants(automatic, "automatic", " ".join(f"{scheduler}_{name}" for name in ("blur", "unsharp", "matmul")))
+
+
+def random_schedule(p: Case, seed: str) -> None:
+    """A chain of stencils, each with a schedule that is drawn by lot."""
+    lot = random.Random(int(seed))
+    dtype = lot.choice(["uint8", "int16", "uint16", "uint32", "float32"])
+    conditions = ["repeat_edge", "repeat_image", "mirror_image", "mirror_interior"]
+    stages = [getattr(hl.BoundaryConditions, lot.choice(conditions))(p.image("input", dtype))]
+    for at in range(3):
+        last, other = stages[-1], lot.choice(stages)
+        first = last[lot.choice([x - 1, x + 2, x / 2, 2 * x, 30 - x]), y + lot.randint(-2, 2)]
+        second = other[x + lot.randint(-1, 1), lot.choice([y, y + 1, y / 2])]
+        mixes = [first / 2 + second / 4, hl.max(first, second), hl.select(x % 2 == 0, first, second * 3)]
+        stages.append(func(f"stage{at}", lot.choice(mixes)))
+    out = stages.pop()
+    tails = [hl.TailStrategy.ShiftInwards, hl.TailStrategy.GuardWithIf]
+    out.tile(x, y, xo, yo, xi, yi, lot.choice([8, 16, 32]), lot.choice([2, 4, 8]), lot.choice(tails))
+    inner = lot.choice(["rows", "unrolled", "columns", "scalar"])
+    if inner == "unrolled":
+        out.vectorize(xi, 4).unroll(yi)
+    elif inner != "scalar":
+        out.vectorize(xi if inner == "rows" else yi)
+    if lot.random() < 0.5:
+        out.parallel(yo)
+    level = lot.choice([xo, yo])
+    for stage in stages[1:]:
+        if lot.random() < 0.75:
+            stage.compute_at(out, level).store_at(out, lot.choice([level, yo]))
+            stage.vectorize(x, lot.choice([3, 4, 8]), lot.choice([*tails, hl.TailStrategy.RoundUp]))
+    p.output(out)
+
+
+add_variants(random_schedule, "random", " ".join(map(str, range(24))))

@@ -300,6 +300,12 @@ impl Emitter<'_> {
         self.map(self.resize(a, bits, signed), |a| self.convert_to(opcode, shape.register_type(), a)).viewed_as(shape)
     }
 
+    /// x86's own conversion of a vector of `f32`. Unlike [`Self::float_to_int`], it spends nothing on saturating.
+    pub fn float_to_int_on_x86(&self, a: Legal, bits: u32) -> Legal {
+        let converted = self.map(a, |a| self.convert_to(Opcode::X86Cvtt2dq, types::I32X4, a));
+        self.resize(converted.viewed_as(a.shape.of_int(32)), bits, false)
+    }
+
     pub fn float_to_int(&self, a: Legal, bits: u32, signed: bool) -> Legal {
         let a = self.promote_half(a);
         if a.shape.lanes > 1 && (bits > 32 || a.shape.element == Element::F64) {

@@ -6,7 +6,8 @@ use terrace_ir::Op;
 
 use super::function::{Site, Translator};
 use super::types::Refusal;
-use crate::legalize::{FloatOp, IntOp, Legal};
+use crate::abi::Family;
+use crate::legalize::{Element, FloatOp, IntOp, Legal};
 
 fn int_op(name: &str) -> Option<IntOp> {
     Some(match name {
@@ -116,6 +117,13 @@ impl Translator<'_> {
             }
             ("fpext" | "fptrunc", &[a]) => e.convert_float(a, site.result()?.element),
             ("sitofp" | "uitofp", &[a]) => e.int_to_float(a, site.result()?.element, name == "sitofp"),
+            ("fptosi" | "fptoui", &[a])
+                if self.module.target.family == Family::X86_64
+                    && (a.shape.element, a.shape.lanes > 1) == (Element::F32, true)
+                    && site.result()?.bits() + u32::from(name == "fptoui") <= 32 =>
+            {
+                e.float_to_int_on_x86(a, site.result()?.bits())
+            }
             ("fptosi" | "fptoui", &[a]) => e.float_to_int(a, site.result()?.bits(), name == "fptosi"),
             _ => return Ok(None),
         }))

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use terrace_dialects::{arith, scf};
+use terrace_dialects::arith;
 use terrace_ir::{self as ir, Result};
 
 use super::linear::hoisted;
@@ -100,7 +100,11 @@ impl<'m> Lowering<'m, '_, '_> {
                 let (x, y) = (self.expr(&sides[0])?, self.expr(&sides[1])?);
                 self.binary(*op, x, y)?
             }
-            ExprKind::Not(value) => Meaning::Number(self.condition(value, None)?.not(self.b)),
+            ExprKind::Not(value) => {
+                let mask = self.condition(value, None)?;
+                let opposite = mask.not(self.b);
+                self.with_interior(opposite, self.interior_of_not(mask))
+            }
             ExprKind::Select(parts) => {
                 let condition = self.condition(&parts[0], None)?;
                 let (then, otherwise) = (self.expr(&parts[1])?, self.expr(&parts[2])?);
@@ -115,6 +119,9 @@ impl<'m> Lowering<'m, '_, '_> {
             }
             ExprKind::Broadcast { value, lanes } => match self.expr(value)? {
                 Meaning::Index(base) => Meaning::Ramps(vec![Ramp { base, stride: 0.into(), lanes: *lanes }]),
+                Meaning::Number(number) if number.ty == Type::I32 => {
+                    Meaning::Ramps(vec![Ramp { base: Linear::of(number, self.b), stride: 0.into(), lanes: *lanes }])
+                }
                 Meaning::Half(value, 1) => Meaning::Half(value, *lanes),
                 value @ (Meaning::Struct(_) | Meaning::Opaque) => value,
                 value => {
@@ -172,24 +179,24 @@ impl<'m> Lowering<'m, '_, '_> {
                 Div | Mod | Min | Max => return Ok(Meaning::Index(x.binary(op, y, b))),
                 _ => {}
             },
-            (Add | Sub | Mul, Meaning::Ramps(x), Meaning::Ramps(y))
+            (_, Meaning::Ramps(x), Meaning::Ramps(y))
                 if let ([x], [y]) = (&x[..], &y[..])
-                    && x.lanes == y.lanes
-                    && (op != Mul || y.stride.known() == Some(0)) =>
+                    && let Some(ramp) = x.binary(op, y, b) =>
             {
-                let stride = x.stride.binary(op, if op == Mul { &y.base } else { &y.stride }, b);
-                return Ok(Meaning::Ramps(vec![Ramp { base: x.base.binary(op, &y.base, b), stride, lanes: x.lanes }]));
+                return Ok(Meaning::Ramps(vec![ramp]));
             }
             _ => {}
         }
+        let interior = self.interior_of_binary(op, &x, &y);
         let (x, y) = self.as_pair(x, y)?;
         if matches!(op, And | Or) {
             self.expect(x, Type::BOOL.with_lanes(x.ty.lanes))?;
         }
-        Ok(Meaning::Number(x.binary(op, y, self.b)))
+        let result = x.binary(op, y, self.b);
+        Ok(self.with_interior(result, interior))
     }
 
-    fn select(&mut self, condition: Number, then: Meaning, otherwise: Meaning) -> Result<Meaning> {
+    pub(super) fn select(&mut self, condition: Number, then: Meaning, otherwise: Meaning) -> Result<Meaning> {
         let b = &mut *self.b;
         match (condition.known(b), &then, &otherwise) {
             (Some(0), ..) => return Ok(otherwise),
@@ -206,63 +213,12 @@ impl<'m> Lowering<'m, '_, '_> {
             }
             _ => {}
         }
+        let interior = self.interior_of_select(condition, &then, &otherwise);
         let (then, otherwise) = self.as_pair(then, otherwise)?;
         if condition.ty.lanes > 1 {
             self.expect(condition, Type::BOOL.with_lanes(then.ty.lanes))?;
         }
-        Ok(Meaning::Number(condition.select(then, otherwise, self.b)))
-    }
-
-    /// Evaluates only the branch that a scalar condition picks. Without a second one, that gives zero.
-    pub(super) fn branch(
-        &mut self,
-        condition: Number,
-        then: impl FnOnce(&mut Self) -> Result<Number>,
-        otherwise: Option<&'m Expr>,
-    ) -> Result<Number> {
-        // The type is known only afterwards, so the blocks start out in an op without results.
-        let (draft, loc) = (scf::If::build(self.b, &[], condition.value), self.b.loc);
-        let regions = [draft.then_region(self.b), draft.else_region(self.b)];
-        let blocks = regions.map(|region| self.b.append_block(region, &[], loc));
-        let first = self.inside(blocks[0], then)?;
-        let second = self.inside(blocks[1], |this| match otherwise {
-            Some(expr) => this.expr(expr).and_then(|meaning| this.as_number_beside(meaning, first.ty)),
-            None => Ok(first.like(0, this.b)),
-        })?;
-        self.expect(second, first.ty)?;
-        let op = scf::If::build(self.b, &[first.ty.in_ir(self.b.ctx)], condition.value);
-        for (at, result) in [first, second].into_iter().enumerate() {
-            self.inside(blocks[at], |this| scf::Yield::build(this.b, &[result.value]));
-            let target = self.b.regions(op.0)[at];
-            self.b.move_blocks(regions[at], target, None);
-        }
-        self.b.erase(draft);
-        Ok(first.with(self.b.result(op.0, 0)))
-    }
-
-    /// Unlike `select`, it must not touch memory for the side that is not taken.
-    pub(super) fn if_then_else(
-        &mut self,
-        test: &'m Expr,
-        then: &'m Expr,
-        otherwise: Option<&'m Expr>,
-    ) -> Result<Meaning> {
-        let condition = self.condition(test, self.active.map(|active| active.ty.lanes))?;
-        if condition.ty.lanes == 1 {
-            return self.branch(condition, |this| this.number(then), otherwise).map(Meaning::Number);
-        }
-        let side = |this: &mut Self, lanes: Number, expr| {
-            let lanes = this.active.map_or(lanes, |active| active.and(lanes, this.b));
-            let outer = this.active.replace(lanes);
-            let value = this.number(expr);
-            this.active = outer;
-            value
-        };
-        let (first, opposite) = (side(self, condition, then)?, condition.not(self.b));
-        let second = match otherwise {
-            Some(expr) => side(self, opposite, expr)?,
-            None => first.like(0, self.b),
-        };
-        self.select(condition, Meaning::Number(first), Meaning::Number(second))
+        let result = condition.select(then, otherwise, self.b);
+        Ok(self.with_interior(result, interior))
     }
 }

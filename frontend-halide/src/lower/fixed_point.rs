@@ -1,6 +1,7 @@
 //! Shifts, saturation and interpolation. Where they can, the formulas stay in the operands' width, which keeps
 //! vectors short.
 
+use terrace_dialects::arith::{Overflow, TruncI};
 use terrace_ir::{Builder, Result, bail};
 
 use super::number::Number;
@@ -73,7 +74,7 @@ impl Number {
             let float = if self.ty.bits < 32 { self.cast(Type::F32, b) } else { self };
             let (raised, limit) = (float.max(float.like(least, b), b), float.like(greatest, b));
             if to.bits < float.ty.bits {
-                return raised.min(limit, b).cast(to, b);
+                return raised.min(limit, b).cast_exactly(to, b);
             }
             // The limit may have been rounded up, so it is not converted.
             let (fits, cast) = (raised.compare(Lt, limit, b), raised.cast(to, b));
@@ -87,7 +88,16 @@ impl Number {
         if self.ty.is_signed() && (!to.is_signed() || self.ty.bits > to.bits) {
             clamped = clamped.max(self.like(least, b), b);
         }
-        clamped.cast(to, b)
+        clamped.cast_exactly(to, b)
+    }
+
+    /// For values that are known to fit, which processors narrow in fewer steps.
+    fn cast_exactly(self, to: Type, b: &mut Builder<'_>) -> Self {
+        let (ctx, cast) = (b.ctx, self.cast(to, b));
+        if let Some(op) = b.defined_by::<TruncI>(cast.value).filter(|_| cast.value != self.value) {
+            op.set_overflow_flags(ctx, b, if to.is_signed() { Overflow::NSW } else { Overflow::NUW });
+        }
+        cast
     }
 
     /// From `self` at a weight of zero to `end` at a weight of one, which is the greatest value of an integer weight.

@@ -95,6 +95,7 @@ fn on_integers(name: &str, ty: Type, arguments: &[Number], b: &mut Builder<'_>) 
 }
 
 fn on_floats(name: &str, ty: Type, arguments: &[Number], b: &mut Builder<'_>) -> Option<Number> {
+    let is_single_vector = |x: Number| x.ty.lanes > 1 && x.ty.bits == 32;
     Some(match (name, arguments) {
         ("inf", []) if ty.is_float() => Number::float(ty, f64::INFINITY, b),
         ("neg_inf", []) if ty.is_float() => Number::float(ty, f64::NEG_INFINITY, b),
@@ -104,6 +105,9 @@ fn on_floats(name: &str, ty: Type, arguments: &[Number], b: &mut Builder<'_>) ->
         ("is_nan", &[x]) => x.compare(BinaryOp::Ne, x, b),
         ("is_inf", &[x]) => x.abs(b).compare(BinaryOp::Eq, Number::float(x.ty, f64::INFINITY, b), b),
         ("is_finite", &[x]) => x.abs(b).compare(BinaryOp::Lt, Number::float(x.ty, f64::INFINITY, b), b),
+        ("exp", &[x]) if is_single_vector(x) => x.exp(b),
+        ("log", &[x]) if is_single_vector(x) => x.log(b),
+        ("pow", &[x, y]) if is_single_vector(x) && x.ty == y.ty => x.pow(y, b),
         (_, &[x]) => x.with(unary_function(name)?(b, x.value)),
         (_, &[x, y]) if x.ty == y.ty => match name {
             "strict_min" => x.min(y, b),

@@ -113,7 +113,7 @@ impl<'m> Lowering<'m, '_, '_> {
             _ => 1,
         };
         match term {
-            Meaning::Ramps(ramps) if ramps.len() == 1 && ramps[0].stride.known() == Some(0) => {
+            Meaning::Ramps(ramps) if ramps.len() == 1 && ramps[0].is_uniform() => {
                 *base = base.plus(&ramps[0].base);
             }
             Meaning::Number(number) if lanes == 1 && number.ty == Type::I64 => {
@@ -181,18 +181,30 @@ impl<'m> Lowering<'m, '_, '_> {
             return Ok(reversed_if(is_reversed, loaded, b));
         }
         if let (Places::Ramp(ramp), None) = (places, mask)
-            && ramp.stride.known() == Some(0)
+            && ramp.is_uniform()
         {
             return Ok(storage.read(&ramp.base, 1, b).broadcast(lanes, b));
         }
+        if let Places::Scattered(base, offsets) = places
+            && let Some((ramp, is_inside)) = self.test_for_interior(*offsets)
+        {
+            let inside = Places::Ramp(Ramp { base: ramp.base.plus(base), ..ramp });
+            let by_lane = |this: &mut Self, _| this.load_lanes(storage, places, mask);
+            return self.branch(is_inside, |this| this.load_from(storage, &inside, mask), by_lane);
+        }
+        self.load_lanes(storage, places, mask)
+    }
+
+    fn load_lanes(&mut self, storage: &Storage, places: &Places, mask: Option<Number>) -> Result<Number> {
+        let zero = |this: &mut Self, loaded: Number| Ok(loaded.like(0, this.b));
         let load_lane = |lane| {
             let at = places.lane(lane, self.b);
             match mask.map(|mask| mask.lane(lane, self.b)) {
-                Some(wanted) => self.branch(wanted, |this| Ok(storage.read(&at, 1, this.b)), None),
+                Some(wanted) => self.branch(wanted, |this| Ok(storage.read(&at, 1, this.b)), zero),
                 None => Ok(storage.read(&at, 1, self.b)),
             }
         };
-        Ok(Number::concat(&(0..lanes).map(load_lane).collect::<Result<Vec<_>>>()?, self.b))
+        Ok(Number::concat(&(0..places.lanes()).map(load_lane).collect::<Result<Vec<_>>>()?, self.b))
     }
 
     pub(super) fn store(

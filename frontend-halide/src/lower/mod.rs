@@ -1,11 +1,14 @@
 //! Turns a pipeline's tree into ops.
 
 mod allocations;
+mod branches;
 mod buffers;
 mod c_buffers;
 mod calls;
+mod elementary;
 mod exprs;
 mod fixed_point;
+mod interior;
 mod intrinsics;
 mod linear;
 mod literals;
@@ -19,12 +22,12 @@ mod vectors;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use terrace_ir::{Block, Builder, Diagnostic, InsertPoint, Loc, Result};
+use terrace_ir::{Block, Builder, Diagnostic, InsertPoint, Loc, Result, Value};
 
 pub(crate) use self::buffers::{Buffer, Dimension, Fields};
 pub(crate) use self::linear::Linear;
 pub(crate) use self::number::Number;
-use self::{memory::Storage, parallel::Task};
+use self::{interior::Interior, memory::Storage, parallel::Task};
 use crate::Type;
 use crate::tree::{Function, Module};
 
@@ -68,6 +71,7 @@ pub(crate) struct Lowering<'m, 'a, 'b> {
     atomic: Vec<&'m str>,
     /// The lanes for which a branch of a vector's `if_then_else` is being evaluated.
     active: Option<Number>,
+    interiors: FxHashMap<Value, Interior>,
     /// The type of a literal of 16 bits that meets no other value.
     half: Type,
     /// The literals that have been warned of.
@@ -88,6 +92,7 @@ impl<'m, 'a, 'b> Lowering<'m, 'a, 'b> {
             hidden: Vec::new(),
             atomic: Vec::new(),
             active: None,
+            interiors: FxHashMap::default(),
             half: literals::usual_half(module),
             rounded: Vec::new(),
             depth: 0,

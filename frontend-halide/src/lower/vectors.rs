@@ -9,6 +9,9 @@ use crate::tree::BinaryOp;
 use crate::types::MAX_LANES;
 use crate::{Kind, Type};
 
+/// In the mask of a shuffle, a lane that is never used.
+const ANY_LANE: i64 = -1;
+
 /// The type of `count` of these, one after the other.
 pub(super) fn repeated(ty: Type, count: u32, b: &Builder<'_>) -> Result<Type> {
     match ty.lanes.checked_mul(count) {
@@ -51,8 +54,18 @@ impl Number {
             (first, []) => (first[0], first[0]),
             (first, second) => (Self::concat(first, b), Self::concat(second, b)),
         };
-        let mask = Vec::from_iter(picks.into_iter().map(i64::from));
-        Self { value: vector::Shuffle::emit(b, ty.in_ir(b.ctx), first.value, second.value, &mask), ty }
+        // A shuffle of two lengths would be lowered lane by lane.
+        let (count, longer) = (first.ty.lanes, first.ty.lanes.max(second.ty.lanes));
+        let [first, second] = [first, second].map(|part| match part.ty.lanes {
+            lanes if lanes == longer => part.value,
+            lanes => {
+                let padded = Vec::from_iter((0..longer).map(|lane| if lane < lanes { lane.into() } else { ANY_LANE }));
+                vector::Shuffle::emit(b, ty.with_lanes(longer).in_ir(b.ctx), part.value, part.value, &padded)
+            }
+        });
+        let place = |pick: u32| i64::from(if pick < count { pick } else { pick - count + longer });
+        let mask = Vec::from_iter(picks.into_iter().map(place));
+        Self { value: vector::Shuffle::emit(b, ty.in_ir(b.ctx), first, second, &mask), ty }
     }
 
     /// `self`, `self + stride` and so on, `count` times.

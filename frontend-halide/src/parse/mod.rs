@@ -6,6 +6,7 @@ mod stmt;
 use terrace_ir::{Context, Diagnostic, Loc, MAX_NESTING, Result, SourceId, bail};
 
 use crate::tree::{Function, Module};
+use crate::unsupported;
 
 /// Reads a file that Halide 21's `compile_to_lowered_stmt` wrote.
 pub fn parse(ctx: &Context, source: SourceId) -> Result<Module> {
@@ -16,7 +17,12 @@ pub fn parse(ctx: &Context, source: SourceId) -> Result<Module> {
         match parser.word() {
             "module" if parser.eat("name=") => parser.skip_line(),
             "buffer" => {
-                module.buffers.push(parser.name()?);
+                let (name, loc) = parser.name()?;
+                // This buffer is printed, and holds text in another language.
+                if name.ends_with("_gpu_source_kernels") {
+                    return Err(unsupported::error(loc, unsupported::GPU));
+                }
+                module.buffers.push((name, loc));
                 parser.skip_line();
             }
             linkage @ ("internal" | "external" | "external_plus_metadata" | "external_plus_argv") => {

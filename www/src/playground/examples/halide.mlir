@@ -164,7 +164,7 @@ func.func @edges(%arg0: memref<?x?xi8, strided<[?, 1], offset: ?>>, %arg1: memre
       %90 = arith.muli %89, %cst_1 : vector<8xi16>
       %91 = arith.addi %78, %90 : vector<8xi16>
       %92 = arith.minui %91, %cst_0 : vector<8xi16>
-      %93 = arith.trunci %92 : vector<8xi16> to vector<8xi8>
+      %93 = arith.trunci %92 overflow<nuw> : vector<8xi16> to vector<8xi8>
       %94 = arith.extui %93 : vector<8xi8> to vector<8xi32>
       %95 = arith.muli %94, %cst : vector<8xi32>
       %96 = arith.addi %69, %c1 overflow<nsw> : index
