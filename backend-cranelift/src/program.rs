@@ -9,8 +9,8 @@ use crate::data::{Address, Data};
 use crate::translate::{Module, Routine};
 use crate::{coroutines, optimize};
 
-/// Compiling an op costs this many times what a pass spends on it, so threads pay off sooner.
-const COST_PER_OP: usize = 10;
+/// Compiling an op costs more than a pass spends on it, so threads pay off sooner. Starting them takes a millisecond.
+const COST_PER_OP: usize = 2;
 
 /// How a module is compiled.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Reading the input file.
 
 use std::fmt::Write;
+use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -30,12 +31,24 @@ pub struct Input {
 }
 
 impl Input {
-    /// Reads the file into the context.
+    /// Reads the file's whole text into the context.
     pub fn load(&self, ctx: &mut Context) -> Outcome<SourceId> {
+        self.read(ctx, true)
+    }
+
+    /// Reads a file that is only to be parsed as MLIR, so that the text of its large constants need not be kept.
+    pub fn load_mlir(&self, ctx: &mut Context) -> Outcome<SourceId> {
+        // What an unknown dialect has between its brackets is kept as text.
+        self.read(ctx, self.allow_unregistered_dialect)
+    }
+
+    fn read(&self, ctx: &mut Context, keeps_text: bool) -> Outcome<SourceId> {
         ctx.set_threading(ctx.threading() && !self.mlir_disable_threading);
         let file = Some(self.file.as_path()).filter(|file| file.as_os_str() != "-");
         let name = file.map_or_else(|| "<stdin>".to_owned(), |file| file.display().to_string());
-        let bytes = system::read(file).map_err(|error| Failure::Error(format!("cannot read '{name}': {error}")))?;
+        let failure = |error| Failure::Error(format!("cannot read '{name}': {error}"));
+        let ((mut stream, size), mut bytes) = (system::open(file).map_err(failure)?, Vec::new());
+        stream.by_ref().take(4).read_to_end(&mut bytes).map_err(failure)?;
         if bytes.starts_with(b"ML\xefR") {
             return Err(Failure::Error(format!(
                 "'{name}' is MLIR bytecode; 'mlir-opt {name} -o text.mlir' turns it into text"
@@ -44,12 +57,16 @@ impl Input {
         if bytes.starts_with(b"BC\xc0\xde") {
             return Err(Failure::Error(format!("'{name}' is LLVM bitcode; 'llvm-dis {name}' turns it into text")));
         }
-        Ok(ctx.add_source(name, decode(bytes)))
+        if keeps_text {
+            stream.read_to_end(&mut bytes).map_err(failure)?;
+            return Ok(ctx.add_source(&name, decode(bytes)));
+        }
+        ctx.read_source(name.clone(), (&mut bytes.chain(stream), size), decode).map_err(failure)
     }
 
     /// Reads, parses and verifies the whole file.
     pub fn module(&self, ctx: &mut Context) -> Outcome<Body> {
-        let source = self.load(ctx)?;
+        let source = self.load_mlir(ctx)?;
         Ok(self.parse(ctx, source, 0..ctx.source_text(source).len(), self.options())?)
     }
 

@@ -119,7 +119,11 @@ impl Failure {
 pub fn main(ctx: Context, registry: Registry) -> std::process::ExitCode {
     // The main thread's stack is too small for input nested as deeply as the limit allows.
     let worker = std::thread::Builder::new().stack_size(crate::ir::parallel::STACK_SIZE);
-    let status = match worker.spawn(move || execute(ctx, registry, std::env::args_os().collect())) {
+    let work = move || {
+        system::widen_heap();
+        execute(ctx, registry, std::env::args_os().collect())
+    };
+    let status = match worker.spawn(work) {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Failure::Error(format!("cannot start a thread: {error}")).report(&Context::new()),
     };

@@ -72,7 +72,7 @@ impl Opt {
         }
         let watch = self.watch.start(ctx, registry, self.printing.options())?;
         let pipeline = watch.prepare(self.pipeline(registry, passes)?);
-        let source = watch.measures.time(Stage::Parser, || self.input.load(ctx))?;
+        let source = watch.measures.time(Stage::Parser, || self.input.load_mlir(ctx))?;
         let process = &mut |case: &mut Case<'_>| self.process(ctx, registry, &watch, &pipeline, source, case);
         let outcome = self.output.write(|sink| self.cases.for_each(ctx, source, sink, process));
         watch.measures.report();

@@ -209,3 +209,26 @@ func.func @main() -> i32 {
     }
     terrace(&["run", "-shared-libs=/nowhere/libother.so"], program).fails(1, "libother.so");
 }
+
+/// Such constants are decoded while the file is read, unless unknown dialects are allowed.
+#[test]
+fn large_hexadecimal_constants_read_as_small_ones_do() {
+    let digits: String = (0..300_000u32).map(|byte| format!("{:02x}", byte * 7 % 251)).collect();
+    let constant = |digits: &str, ty: &str| format!("arith.constant dense<\"0x{digits}\"> : tensor<{ty}>");
+    let whole = constant(&digits, "75000xi32");
+    for (source, is_valid) in [
+        (format!("\u{feff}// {whole}\r\n%a = {whole} %b = {} %c = {whole}", constant(&digits, "300000xi7")), true),
+        (format!("%a = {}\n%b = {}", constant(&digits, "2400000xi1"), constant(&"01".repeat(5000), "5000xi8")), true),
+        (format!("%a = {whole} %b = arith.addi %a, %nothing : i32"), false),
+        (format!("%a = {}", constant(&digits[1..], "75000xi32")), false),
+        (format!("%a = {}", constant(&format!("{digits}zz"), "75000xi32")), false),
+        (format!("%a = {}", constant(&digits, "7xi32")), false),
+        (format!("%a = arith.constant dense<\"0x{digits}"), false),
+    ] {
+        let [streamed, plain] = [&[][..], &["--allow-unregistered-dialect"]]
+            .map(|flags| terrace(&[&["opt", "--mlir-print-debuginfo"], flags].concat(), &source));
+        assert_eq!(streamed.status, Some((!is_valid).into()));
+        assert!(streamed.stdout == plain.stdout);
+        assert_eq!(streamed.stderr.lines().next(), plain.stderr.lines().next());
+    }
+}

@@ -204,8 +204,8 @@ fn render_part(out: &mut String, ctx: &Context, loc: Loc, level: &str, message: 
         let _ = write!(out, "{position}: ");
     }
     let _ = writeln!(out, "{level}: {message}");
-    if let (Some(position), Some(line)) = (position, loc.line_text(ctx)) {
-        let _ = writeln!(out, "{}", snippet(line, position.line as usize, position.column.saturating_sub(1) as usize));
+    if let (Some(position), Some((line, column))) = (position, loc.line_text(ctx)) {
+        let _ = writeln!(out, "{}", snippet(line, position.line as usize, column));
     }
 }
 

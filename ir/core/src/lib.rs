@@ -24,6 +24,7 @@ mod parse;
 mod print;
 mod replace;
 mod source;
+mod source_reader;
 mod sub_elements;
 mod symbols;
 mod types;

@@ -2,8 +2,9 @@
 
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use crate::source_reader::ELLIPSIS;
 use crate::{Attr, AttrKind, Context, Location};
 
 /// A text that was added to a context.
@@ -17,6 +18,15 @@ pub(crate) struct Source {
     line_starts: OnceLock<Vec<usize>>,
     /// The source that this one was made from, and the pieces that differ, in order.
     origin: Option<(SourceId, Vec<Splice>)>,
+    /// In the order of the text.
+    extracts: Vec<Extract>,
+}
+
+/// The bytes of a large constant, whose digits the text has an ellipsis for.
+pub(crate) struct Extract {
+    /// Where the ellipsis is.
+    pub offset: usize,
+    pub data: Arc<Vec<u8>>,
 }
 
 /// A piece of an edited text, and the piece of the original that it stands for.
@@ -133,7 +143,12 @@ impl Loc {
         let at = self.in_original(ctx);
         let source = ctx.sources.get(at.source as usize)?;
         let line = source.line_starts().partition_point(|&start| start <= at.offset as usize);
-        let column = at.offset - source.line_starts()[line - 1] as u32 + 1;
+        let before = source.line_starts()[line - 1]..at.offset as usize;
+        let [first, end] =
+            [before.start, before.end].map(|end| source.extracts.partition_point(|extract| extract.offset < end));
+        let left_out: usize =
+            source.extracts[first..end].iter().map(|extract| 2 * extract.data.len() - ELLIPSIS.len()).sum();
+        let column = u32::try_from(before.len() + left_out + 1).unwrap_or(u32::MAX);
         Some(Position { file: &source.name, line: line as u32, column })
     }
 
@@ -151,8 +166,18 @@ impl Loc {
         self
     }
 
-    /// The text of the line that this location is on, if the context has that file.
-    pub(crate) fn line_text(self, ctx: &Context) -> Option<&str> {
+    /// The bytes that the ellipsis at this place stands for, if it is one.
+    pub(crate) fn extract(self, ctx: &Context) -> Option<&Arc<Vec<u8>>> {
+        let at = self.in_original(ctx);
+        let extracts = &ctx.sources.get(at.source as usize)?.extracts;
+        extracts
+            .binary_search_by_key(&(at.offset as usize), |extract| extract.offset)
+            .ok()
+            .map(|index| &extracts[index].data)
+    }
+
+    /// The text of the line that this location is on, and its offset in that, if the context has the file.
+    pub(crate) fn line_text(self, ctx: &Context) -> Option<(&str, usize)> {
         let at = self.position(ctx)?;
         let by_name = || {
             let written = ctx.sources.iter().map(|(_, source)| source).filter(|source| source.origin.is_none());
@@ -160,7 +185,11 @@ impl Loc {
         };
         let source = ctx.sources.get(self.in_original(ctx).source as usize).or_else(by_name)?;
         let start = *source.line_starts().get((at.line as usize).checked_sub(1)?)?;
-        Some(source.text[start..].lines().next().unwrap_or(""))
+        let column = match self.stored_attr() {
+            Some(_) => at.column.saturating_sub(1) as usize,
+            None => self.in_original(ctx).offset as usize - start,
+        };
+        Some((source.text[start..].lines().next().unwrap_or(""), column))
     }
 }
 
@@ -198,7 +227,13 @@ impl Context {
     }
 
     fn push_source(&self, name: String, text: String, origin: Option<(SourceId, Vec<Splice>)>) -> SourceId {
-        SourceId(self.sources.push(Source { name, text, line_starts: OnceLock::new(), origin }) as u32)
+        SourceId(
+            self.sources.push(Source { name, text, line_starts: OnceLock::new(), origin, extracts: Vec::new() }) as u32
+        )
+    }
+
+    pub(crate) fn add_source_with_extracts(&self, name: String, text: String, extracts: Vec<Extract>) -> SourceId {
+        SourceId(self.sources.push(Source { name, text, line_starts: OnceLock::new(), origin: None, extracts }) as u32)
     }
 
     /// The whole text of a source.

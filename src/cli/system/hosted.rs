@@ -83,6 +83,11 @@ impl Write for Stream {
     }
 }
 
+/// As [`read`], as a stream with its size.
+pub fn open(file: Option<&Path>) -> io::Result<(impl io::Read + use<>, usize)> {
+    read(file).map(|bytes| (bytes.len(), bytes)).map(|(size, bytes)| (io::Cursor::new(bytes), size))
+}
+
 pub fn stdout() -> impl Write {
     io::BufWriter::new(Stream(1))
 }

@@ -15,6 +15,13 @@ pub fn read(file: Option<&Path>) -> io::Result<Vec<u8>> {
     file.map_or_else(|| io::stdin().read_to_end(&mut bytes).map(|_| bytes), std::fs::read)
 }
 
+/// As [`read`], as a stream with its size, or 0 if that is not known.
+pub fn open(file: Option<&Path>) -> io::Result<(Box<dyn Read>, usize)> {
+    let Some(file) = file.map(File::open).transpose()? else { return Ok((Box::new(io::stdin().lock()), 0)) };
+    let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
+    Ok((Box::new(file), size as usize))
+}
+
 pub fn stdout() -> impl Write {
     io::stdout().lock()
 }
@@ -63,4 +70,14 @@ impl Draft {
         let Self::Beside(draft, path) = self else { return Ok(()) };
         draft.persist(path).map(drop).map_err(|error| error.error)
     }
+}
+
+/// Makes room in this thread's heap. On any thread but the first, glibc makes a system call for each page that the heap
+/// grows by, unless it has once been that large. Only the first page of each block is touched.
+pub fn widen_heap() {
+    const BLOCK: usize = 1 << 20;
+    let block = |size| std::hint::black_box(Vec::<u8>::with_capacity(size));
+    // Once a mapped block has been freed, smaller ones come from the heap.
+    drop(block(BLOCK + BLOCK / 16));
+    drop([BLOCK; 8].map(block));
 }

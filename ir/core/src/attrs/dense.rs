@@ -1,5 +1,7 @@
 //! `dense<...>` and `array<...>`: packed lists of numbers.
 
+use std::sync::Arc;
+
 use crate::{ApInt, Attr, AttrKind, Context, Float, Type, TypeKind};
 
 /// The numbers of a vector or tensor constant, row-major and little-endian, each in a whole number of bytes.
@@ -8,7 +10,8 @@ use crate::{ApInt, Attr, AttrKind, Context, Float, Type, TypeKind};
 pub struct DenseElements {
     ty: Type,
     element_size: u32,
-    data: Box<[u8]>,
+    /// Shared with the source that it was read from.
+    data: Arc<Vec<u8>>,
 }
 
 /// The numbers of an `array<i32: ...>`. Floats are held as their bits.
@@ -86,15 +89,20 @@ impl Context {
     /// A dense constant from the bytes of all its elements, or of one for a splat.
     /// None if `ty` has no static shape of numbers, or the length fits neither.
     pub fn dense_from_bytes(&self, ty: Type, mut data: Vec<u8>) -> Option<Attr> {
+        data.shrink_to_fit();
+        self.dense_from_shared(ty, Arc::new(data))
+    }
+
+    pub(crate) fn dense_from_shared(&self, ty: Type, mut data: Arc<Vec<u8>>) -> Option<Attr> {
         let size = DenseElements::element_size_of(self, ty.element(self)?)?;
         let count = ty.element_count(self)?;
         if data.len() != size && Some(data.len() as u64) != count.checked_mul(size as u64) {
             return None;
         }
         if data.len() > size && data[size..] == data[..data.len() - size] {
-            data.truncate(size);
+            data = Arc::new(data[..size].to_vec());
         }
-        Some(self.intern_attr(AttrKind::Dense(DenseElements { ty, element_size: size as u32, data: data.into() })))
+        Some(self.intern_attr(AttrKind::Dense(DenseElements { ty, element_size: size as u32, data })))
     }
 
     /// A dense constant from all its integer or float elements, or from one for a splat.

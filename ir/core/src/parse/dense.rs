@@ -2,8 +2,10 @@
 //!
 //! The type comes after the elements. It is read first, so that each element goes straight to its bytes.
 
+use std::sync::Arc;
+
 use super::Parser;
-use crate::{Attr, AttrKind, DenseArray, DenseElements, Dims, Float, Name, Result, Type, TypeKind, plural};
+use crate::{Attr, AttrKind, DenseArray, DenseElements, Dims, Float, Loc, Name, Result, Type, TypeKind, plural};
 
 /// A digit stands for a whole element, so a short list of integers wider than this could fill the memory.
 const WIDE_BYTES: usize = 128;
@@ -17,6 +19,8 @@ struct Literal {
     data: Vec<u8>,
     strings: Vec<Name>,
     is_hex: bool,
+    /// Takes the place of `data`, if the digits were decoded while the source was read.
+    extract: Option<Arc<Vec<u8>>>,
 }
 
 fn show_shape(shape: &[i64]) -> String {
@@ -67,7 +71,18 @@ impl Parser<'_> {
     fn literal(&mut self, element: Type) -> Result<Literal> {
         let mut literal = Literal::default();
         let size = DenseElements::element_size_of(self.ctx, element);
-        if self.at("\"") && size.is_some() {
+        let digits = Loc::at(self.source, self.position + "\"0x".len());
+        if let Some(data) = self.at("\"0x.").then(|| digits.extract(self.ctx)).flatten() {
+            if size.is_none() {
+                return Err(self.error_at(self.position, "hexadecimal data needs elements that are numbers"));
+            }
+            self.string_bytes()?;
+            match element.scalar_width(self.ctx).is_none_or(|width| width % 8 == 0) {
+                true => literal.extract = Some(Arc::clone(data)),
+                false => literal.data = data.to_vec(),
+            }
+            literal.is_hex = true;
+        } else if self.at("\"") && size.is_some() {
             literal.data = self.hex_string()?;
             literal.is_hex = true;
         } else if self.at("[") {
@@ -135,7 +150,7 @@ impl Parser<'_> {
 
     fn elements_attr(&self, start: usize, ty: Type, literal: Literal) -> Result<Attr> {
         let ctx = self.ctx;
-        let Literal { shape, mut data, mut strings, is_hex } = literal;
+        let Literal { shape, mut data, mut strings, is_hex, extract } = literal;
         let (element, wanted) = (ty.element_or_self(ctx), ty.shape(ctx).unwrap_or_default());
         let count = ty.element_count(ctx).unwrap_or(0);
         let mismatch =
@@ -149,7 +164,7 @@ impl Parser<'_> {
             }
             return Ok(ctx.intern_attr(AttrKind::DenseStrings(ty, strings.into())));
         }
-        let length = data.len();
+        let length = extract.as_ref().map_or(data.len(), |data| data.len());
         if is_hex && element.int_width(ctx) == Some(1) {
             data = unpack_bits(&data, count).unwrap_or_default();
         } else if is_hex && let Some(width) = element.scalar_width(ctx).filter(|width| width % 8 != 0) {
@@ -158,7 +173,9 @@ impl Parser<'_> {
                 .flat_map(|bytes| bytes.last_mut())
                 .for_each(|top| *top &= (1 << (width % 8)) - 1);
         }
-        ctx.dense_from_bytes(ty, data).ok_or_else(|| mismatch(format!("the data is {} long", plural(length, "byte"))))
+        extract
+            .map_or_else(|| ctx.dense_from_bytes(ty, data), |data| ctx.dense_from_shared(ty, data))
+            .ok_or_else(|| mismatch(format!("the data is {} long", plural(length, "byte"))))
     }
 
     pub(super) fn sparse(&mut self, start: usize, known: Option<Type>) -> Result<Attr> {

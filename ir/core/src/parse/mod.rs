@@ -22,6 +22,7 @@ use std::ops::Range;
 
 pub(crate) use cursor::is_keyword;
 pub use format::ParsedFields;
+pub(crate) use numbers::hex_pair;
 pub use regions::Argument;
 use rustc_hash::FxHashMap;
 pub use values::OperandRef;

@@ -32,7 +32,7 @@ impl Number<'_> {
 
 /// The byte that two hexadecimal digits spell. Arithmetic rather than a table, so that a loop of it is vectorised.
 #[inline]
-pub(super) fn hex_pair(high: u8, low: u8) -> u8 {
+pub(crate) fn hex_pair(high: u8, low: u8) -> u8 {
     let digit = |byte: u8| (byte & 15) + 9 * (byte >> 6);
     digit(high) << 4 | digit(low)
 }
