@@ -96,6 +96,14 @@ impl Generator {
             3 => self.define(format!("arith.subi {x}, %p : index")),
             4 => "%p".into(),
             5 => self.with("remsi", &x, 5, "index"),
+            8 | 9 => {
+                let (length, offset) = (self.with("addi", "%m", 1, "index"), self.random.i64(-2..3));
+                let moved = self.with("addi", &x, offset, "index");
+                let moved =
+                    if self.one_in(2) { self.define(format!("arith.addi {moved}, {length} : index")) } else { moved };
+                let op = self.pick(&["remsi", "remui"]);
+                self.define(format!("arith.{op} {moved}, {length} : index"))
+            }
             6 | 7 => {
                 let ty = self.pick(&["index", "i32"]);
                 let cast = |this: &mut Self, value: &str, from: &str, to: &str| match from == to {

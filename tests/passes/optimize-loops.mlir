@@ -429,3 +429,63 @@ func.func @f(%a: memref<1000x3xf32>, %x: f32) {
 //>     return
 //>   }
 //> }
+
+// -----
+// TEST: opt --parallelize-loops --canonicalize
+// The tiles of one diagonal are independent.
+func.func @f(%a: memref<1025x1025xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = arith.constant 1024 : index
+  scf.for %i = %c0 to %n step %c1 {
+    scf.for %j = %c0 to %n step %c1 {
+      %below = arith.addi %i, %c1 : index
+      %right = arith.addi %j, %c1 : index
+      %x = memref.load %a[%i, %right] : memref<1025x1025xi32>
+      %y = memref.load %a[%below, %j] : memref<1025x1025xi32>
+      %sum = arith.addi %x, %y : i32
+      memref.store %sum, %a[%below, %right] : memref<1025x1025xi32>
+    }
+  }
+  return
+}
+//> module {
+//>   func.func @f(%arg0: memref<1025x1025xi32>) {
+//>     %c0 = arith.constant 0 : index
+//>     %c1 = arith.constant 1 : index
+//>     %c1024 = arith.constant 1024 : index
+//>     %c64 = arith.constant 64 : index
+//>     %c256 = arith.constant 256 : index
+//>     %c16 = arith.constant 16 : index
+//>     %c4 = arith.constant 4 : index
+//>     %c20 = arith.constant 20 : index
+//>     %c-1 = arith.constant -1 : index
+//>     scf.for %arg1 = %c1 to %c20 step %c1 {
+//>       %0 = arith.subi %arg1, %c4 : index
+//>       %1 = arith.maxsi %0, %c0 : index
+//>       %2 = arith.minsi %arg1, %c16 : index
+//>       scf.parallel (%arg2) = (%1) to (%2) step (%c1) {
+//>         %3 = arith.subi %arg1, %arg2 : index
+//>         %4 = arith.addi %3, %c-1 : index
+//>         %5 = arith.muli %arg2, %c64 : index
+//>         %6 = arith.muli %4, %c256 : index
+//>         %7 = arith.addi %5, %c64 : index
+//>         %8 = arith.subi %c1024, %6 : index
+//>         %9 = arith.minsi %8, %c256 : index
+//>         %10 = arith.addi %6, %9 : index
+//>         scf.for %arg3 = %5 to %7 step %c1 {
+//>           %11 = arith.addi %arg3, %c1 : index
+//>           scf.for %arg4 = %6 to %10 step %c1 {
+//>             %12 = arith.addi %arg4, %c1 : index
+//>             %13 = memref.load %arg0[%arg3, %12] : memref<1025x1025xi32>
+//>             %14 = memref.load %arg0[%11, %arg4] : memref<1025x1025xi32>
+//>             %15 = arith.addi %13, %14 : i32
+//>             memref.store %15, %arg0[%11, %12] : memref<1025x1025xi32>
+//>           }
+//>         }
+//>         scf.reduce
+//>       }
+//>     }
+//>     return
+//>   }
+//> }

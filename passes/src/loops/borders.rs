@@ -1,118 +1,18 @@
 //! Splitting a loop's range where its behaviour changes, so that the long part is regular.
 
-use rustc_hash::FxHashSet;
 use terrace_dialects::arith::{
-    self, AddI, AndI, CmpI, CmpIPredicate, Constant, IndexCast, MaxSI, MaxUI, MinSI, MinUI, Select, SubI,
+    AddI, CmpI, CmpIPredicate, Constant, IndexCast, MaxSI, MaxUI, MinSI, MinUI, Overflow, Select, SubI,
 };
 use terrace_dialects::scf::If;
-use terrace_ir::interfaces::is_speculatable;
-use terrace_ir::{Body, Builder, InsertPoint, Op, Type, Value, ValueMap};
+use terrace_ir::{Builder, InsertPoint, Type, Value, ValueMap};
 
 use super::analysis::{Facts, Range, int_bits};
+use super::border_tests::{NEAR_BORDER, Outcome, Tests};
 use super::counted::{Counted, copy_op, forget_promises, plus};
 use super::normalize::narrowed;
 
-/// A comparison with a constant up to this is taken to be about the near border, and any other about the far one.
-const NEAR_BORDER: i64 = 16;
-
 /// Each test adds ops before the loop.
 const MOST_TESTS: usize = 40;
-
-/// An op that compares a value that counts up with the loop, with one that stands still.
-struct Test {
-    op: Op,
-    counter: Value,
-    limit: Value,
-    /// Whether the counter is above the limit in the interior, or below it.
-    is_above: bool,
-    /// Whether the interior leaves out the iteration in which they are equal.
-    is_strict: bool,
-    is_unsigned: bool,
-    /// What a comparison gives in the interior. A minimum or a maximum gives the counter.
-    outcome: Option<bool>,
-}
-
-/// The loop's tests, and the ops that compute their counters.
-#[derive(Default)]
-struct Tests {
-    all: Vec<Test>,
-    /// Values that grow by one in each iteration of the interior, modulo their width.
-    counters: FxHashSet<Value>,
-    steps: Vec<Op>,
-}
-
-/// Whether the work is done where the condition holds.
-fn guards_work(body: &Body, condition: Value) -> bool {
-    let is_branch = |op| body.is::<If>(op);
-    body.users(condition)
-        .any(|user| is_branch(user) || (body.is::<AndI>(user) && body.users(body.result(user, 0)).any(is_branch)))
-}
-
-impl Tests {
-    fn of(body: &Body, facts: &Facts<'_>, leaf: Counted) -> Self {
-        let mut tests = Self::default();
-        tests.counters.insert(leaf.variable);
-        for op in body.nested_ops(leaf.op).into_iter().filter(|&op| body.results(op).len() == 1) {
-            let result = body.result(op, 0);
-            if int_bits(facts.ctx, body.type_of(result)).is_none() {
-                continue;
-            }
-            let counts = |value| tests.counters.contains(&value);
-            let stands = |value| !leaf.defines(body, value);
-            let is_step = match *body.operands(op) {
-                [x] => {
-                    let is_cast = body.is::<IndexCast>(op) || body.is::<arith::TruncI>(op);
-                    let narrows =
-                        is_cast && int_bits(facts.ctx, body.type_of(x)) >= int_bits(facts.ctx, body.type_of(result));
-                    counts(x) && (narrows || facts.linear(body, result).slope(body, leaf) == Some(1))
-                }
-                [x, y] if body.is::<AddI>(op) => (counts(x) && stands(y)) || (stands(x) && counts(y)),
-                [x, y] if body.is::<SubI>(op) => counts(x) && stands(y),
-                [x, y] => {
-                    let order = [(x, y), (y, x)].into_iter().find(|&(x, y)| counts(x) && stands(y));
-                    let test = order.and_then(|(counter, limit)| Test::of(body, facts, op, counter, limit));
-                    let is_clamp = test.as_ref().is_some_and(|test| test.outcome.is_none());
-                    tests.all.extend(test);
-                    is_clamp
-                }
-                _ => false,
-            };
-            if is_step {
-                tests.counters.insert(result);
-                tests.steps.push(op);
-            }
-        }
-        tests
-    }
-}
-
-impl Test {
-    fn of(body: &Body, facts: &Facts<'_>, op: Op, counter: Value, limit: Value) -> Option<Self> {
-        use CmpIPredicate::*;
-        use std::cmp::Ordering::{Equal, Greater, Less};
-        int_bits(facts.ctx, body.type_of(counter)).filter(|&bits| bits >= 32)?;
-        let clamp =
-            |is_above, is_unsigned| Self { op, counter, limit, is_above, is_strict: false, is_unsigned, outcome: None };
-        let Some(compare) = body.cast::<CmpI>(op) else {
-            let is_above = body.is::<MaxSI>(op) || body.is::<MaxUI>(op);
-            let is_unsigned = body.is::<MinUI>(op) || body.is::<MaxUI>(op);
-            return (is_above || is_unsigned || body.is::<MinSI>(op)).then(|| clamp(is_above, is_unsigned));
-        };
-        let predicate = compare.predicate(facts.ctx, body);
-        let predicate = if compare.lhs(body) == counter { predicate } else { predicate.swapped() };
-        let is_above = match facts.number(body, limit) {
-            Some(number) => number <= NEAR_BORDER,
-            None => matches!(predicate, Sgt | Sge | Ugt | Uge) && guards_work(body, compare.result(body)),
-        };
-        let outcome = predicate.accepts(if is_above { Greater } else { Less });
-        let is_unsigned = matches!(predicate, Ult | Ule | Ugt | Uge);
-        Some(Self {
-            is_strict: predicate.accepts(Equal) != outcome,
-            outcome: Some(outcome),
-            ..clamp(is_above, is_unsigned)
-        })
-    }
-}
 
 /// Builds how many of `first`, `first + 1` and so on are below `limit`, or also equal to it. It may be too few only if
 /// `includes_limit`, and only when all 2^64 numbers are.
@@ -129,9 +29,7 @@ pub(super) fn peel_borders(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted
     let is_irregular =
         facts.accesses(b, leaf.op).iter().flat_map(|access| &access.subscripts).any(|sum| sum.slope(b, leaf).is_none())
             || leaf.ops(b).into_iter().any(|op| b.is::<If>(op));
-    let can_peel = leaf.step == 1
-        && (1..=MOST_TESTS).contains(&tests.all.len())
-        && tests.steps.iter().all(|&op| is_speculatable(b.ctx, b, op));
+    let can_peel = leaf.step == 1 && (1..=MOST_TESTS).contains(&tests.all.len());
     (can_peel && is_irregular && facts.trips(b, leaf.op) > NEAR_BORDER as u64).then_some(())?;
 
     // Each counter as it would be in the first iteration, were that in the interior.
@@ -140,7 +38,11 @@ pub(super) fn peel_borders(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted
     first.insert(leaf.variable, lower);
     for &op in &tests.steps {
         match tests.all.iter().find(|test| test.op == op) {
-            Some(clamp) => first.insert(b.result(op, 0), first.get_or_same(clamp.counter)),
+            Some(test) => {
+                let counter = first.get_or_same(test.counter);
+                let value = if test.outcome == Outcome::Excess { SubI::emit(b, counter, test.limit) } else { counter };
+                first.insert(b.result(op, 0), value);
+            }
             None => {
                 let copy = copy_op(b, op, &mut first);
                 forget_promises(b, copy);
@@ -164,6 +66,10 @@ pub(super) fn peel_borders(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted
             regular = Select::emit(b, can_pass, regular, zero);
         } else {
             ends.push((limit, !test.is_strict));
+        }
+        if test.outcome == Outcome::Excess {
+            // Should this wrap around, it is below the limit, and the interior is empty.
+            ends.push((AddI::emit(b, limit, limit), false));
         }
         for (end, is_included) in ends {
             let count = count_below(b, start, end, is_included);
@@ -201,7 +107,16 @@ pub(super) fn peel_borders(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted
             exact = narrowed(b, wide, ty);
             replacements.push((test.counter, exact));
         }
-        replacements.push((b.result(test.op, 0), test.outcome.map_or(exact, |outcome| Constant::bool(b, outcome))));
+        let value = match test.outcome {
+            Outcome::Truth(holds) => Constant::bool(b, holds),
+            Outcome::Counter => exact,
+            Outcome::Excess => b.at(InsertPoint::Before(test.op), |b| {
+                let (ctx, excess) = (b.ctx, SubI::build(b, exact, test.limit));
+                excess.set_overflow_flags(ctx, b, Overflow::NSW);
+                excess.result(b)
+            }),
+        };
+        replacements.push((b.result(test.op, 0), value));
     }
     // A later clamp stands for an earlier one, which must be replaced after it.
     replacements.into_iter().rev().for_each(|(old, new)| b.replace_all_uses(old, new));

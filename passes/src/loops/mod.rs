@@ -5,6 +5,7 @@
 //! proves itself legal with `analysis/`.
 
 mod analysis;
+mod border_tests;
 mod borders;
 mod branches;
 mod channels;

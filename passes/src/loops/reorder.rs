@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use terrace_dialects::arith::{AddI, Constant, MinSI, SubI};
+use terrace_dialects::arith::{AddI, Constant, DivUI, MaxSI, MinSI, MulI, SubI};
 use terrace_dialects::scf::For;
 use terrace_ir::{Body, Builder, Op, Value};
 
 use super::analysis::{Access, Facts, Stride};
-use super::counted::Counted;
+use super::counted::{Counted, plus};
 use super::distribute::isolate;
 use crate::Values;
 use crate::transforms::parallel_loops::loop_nest;
@@ -20,6 +20,10 @@ const TRANSPOSE_TILE: [i64; 2] = [32, 32];
 
 /// The tile of a product of matrices, from the outermost loop in. The block that is used again takes 128 KiB of `f32`.
 const PRODUCT_TILE: [i64; 3] = [32, 64, 512];
+
+/// The tile of a table that is filled by diagonals, and how many must fit along each side.
+const DIAGONAL_TILE: [i64; 2] = [64, 256];
+const FEWEST_DIAGONAL_TILES: u64 = 4;
 
 /// With fewer elements, data that is used again stays in the second cache anyway.
 const CACHED_ELEMENTS: u64 = 100_000;
@@ -114,37 +118,87 @@ fn tile_sizes(body: &Body, facts: &Facts<'_>, band: &[Counted], accesses: &[Acce
     (is_product && is_large(plane, &PRODUCT_TILE[1..])).then_some(&PRODUCT_TILE)
 }
 
+/// Whether no conflict runs forwards in one loop and backwards in another, so that any order of the loops is legal.
+fn is_permutable(body: &Body, facts: &Facts<'_>, band: &[Counted], accesses: &[Access]) -> bool {
+    let crosses = |outer, inner| {
+        pairs(accesses).any(|pair| facts.is_carried_with(body, pair, (outer, None), &[(inner, Ordering::Greater)]))
+    };
+    band.iter().enumerate().all(|(level, &outer)| band[level + 1..].iter().all(|&inner| !crosses(outer, inner)))
+}
+
+/// Builds the loops over one tile, and moves all that the band does into them. `lengths` are distances, not trips.
+fn fill_tile(b: &mut Builder<'_>, band: &[Counted], corner: &[Value], lengths: &[Value]) -> Values {
+    let inside = |((&counted, &start), &length): ((&Counted, &Value), &Value)| {
+        let [_, upper, step] = bounds_of(b, counted);
+        let left = SubI::emit(b, upper, start);
+        let length = MinSI::emit(b, left, length);
+        [start, AddI::emit(b, start, length), step]
+    };
+    let bounds: Vec<[Value; 3]> = band.iter().zip(corner).zip(lengths).map(inside).collect();
+    loop_nest(b, &bounds, &[], |b, point, _| move_contents(b, band, band, point)).1
+}
+
 /// Cuts the innermost loops into tiles that fit the cache.
 pub(super) fn tile(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted) -> bool {
     let (band, accesses) = (possible_band(b, facts, leaf), facts.accesses(b, leaf.op));
     let Some(sizes) = tile_sizes(b, facts, &band, &accesses) else { return false };
     let band = &band[band.len() - sizes.len()..];
-    let is_crossed = |outer: usize| {
-        let crosses = |&inner: &Counted| {
-            pairs(&accesses)
-                .any(|pair| facts.is_carried_with(b, pair, (band[outer], None), &[(inner, Ordering::Greater)]))
-        };
-        band[outer + 1..].iter().any(crosses)
-    };
-    if (0..band.len()).any(is_crossed) || !form(b, facts, band) {
+    if !is_permutable(b, facts, band, &accesses) || !form(b, facts, band) {
         return false;
     }
     b.move_before(band[0].op);
-    let whole: Vec<[Value; 3]> = band.iter().map(|&counted| bounds_of(b, counted)).collect();
-    let tiled = |((counted, size), &[lower, upper, _]): ((&Counted, &i64), &[Value; 3])| {
-        [lower, upper, Constant::index(b, counted.step * size)]
-    };
-    let tiles: Vec<[Value; 3]> = band.iter().zip(sizes).zip(&whole).map(tiled).collect();
-    loop_nest(b, &tiles, &[], |b, corner, _| {
-        let inside = |level: usize| {
-            let ([_, upper, length], start) = (tiles[level], corner[level]);
-            let left = SubI::emit(b, upper, start);
-            let length = MinSI::emit(b, left, length);
-            [start, AddI::emit(b, start, length), whole[level][2]]
-        };
-        let bounds: Vec<[Value; 3]> = (0..band.len()).map(inside).collect();
-        loop_nest(b, &bounds, &[], |b, point, _| move_contents(b, band, band, point)).1
-    });
+    let lengths: Values =
+        band.iter().zip(sizes).map(|(counted, size)| Constant::index(b, counted.step * size)).collect();
+    let tiles: Vec<[Value; 3]> =
+        band.iter().zip(&lengths).map(|(counted, &length)| [counted.lower(b), counted.upper(b), length]).collect();
+    loop_nest(b, &tiles, &[], |b, corner, _| fill_tile(b, band, corner, &lengths));
     b.erase(band[0].op);
+    true
+}
+
+/// Where each cell of a table needs those above it and to its left, goes through tiles by diagonals. The tiles of one
+/// diagonal are independent, so they can run on threads.
+pub(super) fn order_by_diagonals(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted) -> bool {
+    let (band, accesses) = (possible_band(b, facts, leaf), facts.accesses(b, leaf.op));
+    let Some(&band @ [rows, _]) = band.last_chunk::<2>() else { return false };
+    let suits = |(&counted, size): (&Counted, i64)| {
+        let is_table = |store: &Access| !store.writes() || store.stride(facts.ctx, b, counted) != Stride::None;
+        facts.trips(b, counted.op) >= FEWEST_DIAGONAL_TILES * size as u64
+            && accesses.iter().all(is_table)
+            && facts.carries_any(b, &accesses, counted, Some(2))
+    };
+    if !band.iter().zip(DIAGONAL_TILE).all(suits)
+        || !is_permutable(b, facts, &band, &accesses)
+        || !form(b, facts, &band)
+    {
+        return false;
+    }
+    b.move_before(rows.op);
+    let [zero, one] = [0, 1].map(|number| Constant::index(b, number));
+    let lengths = [0, 1].map(|level| Constant::index(b, band[level].step * DIAGONAL_TILE[level]));
+    let [down, across] = [0, 1].map(|level| {
+        let [lower, upper, _] = bounds_of(b, band[level]);
+        let last = MaxSI::emit(b, upper, lower);
+        let distance = SubI::emit(b, last, lower);
+        let rounded = plus(b, distance, band[level].step * DIAGONAL_TILE[level] - 1);
+        DivUI::emit(b, rounded, lengths[level])
+    });
+    let diagonals = AddI::emit(b, down, across);
+    For::define(b, [one, diagonals, one], &[], |b, count, _| {
+        // This diagonal's tiles have a row and a column that add up to `count - 1`.
+        let outside = SubI::emit(b, count, across);
+        let (first, end) = (MaxSI::emit(b, outside, zero), MinSI::emit(b, count, down));
+        For::define(b, [first, end, one], &[], |b, row, _| {
+            let rest = SubI::emit(b, count, row);
+            let place = [row, plus(b, rest, -1)];
+            let corner = [0, 1].map(|level| {
+                let (lower, offset) = (band[level].lower(b), MulI::emit(b, place[level], lengths[level]));
+                AddI::emit(b, lower, offset)
+            });
+            fill_tile(b, &band, &corner, &lengths)
+        });
+        []
+    });
+    b.erase(rows.op);
     true
 }

@@ -44,6 +44,7 @@ impl Scheduler<'_, '_> {
         self.unroll();
         self.on_leaves(Step::Interchange, |b, leaf| reorder::interchange(b, facts, leaf));
         self.on_leaves(Step::Tile, |b, leaf| reorder::tile(b, facts, leaf));
+        self.on_leaves(Step::Threads, |b, leaf| reorder::order_by_diagonals(b, facts, leaf));
         self.on_leaves(Step::Vectorize, |b, leaf| borders::peel_borders(b, facts, leaf).is_some());
         self.on_leaves(Step::Vectorize, |b, leaf| branches::flatten_branches(b, facts, leaf));
         self.step(Step::Scalars, |b| scalars::replace_scalars(b, facts, root));

@@ -155,10 +155,25 @@ impl Facts<'_> {
         })
     }
 
-    /// Whether the op, which has no regions, may run in iterations where it did not.
+    /// Whether what the innermost loop does in every iteration shows that a conditional access stays inside its memref.
+    fn is_covered(&self, body: &Body, access: &Access) -> bool {
+        let Some(looping) = body.ancestors(access.op).find_map(|op| Counted::of(self.ctx, body, op)) else {
+            return false;
+        };
+        let certain = body.ops(looping.block).filter_map(|op| self.access(body, op));
+        let certain: Vec<Access> = certain.filter(|other| other.view == access.view).collect();
+        let is_within = |(dim, own): (usize, &Linear)| {
+            let margins = || certain.iter().map(|other| other.subscripts[dim].plus(own, -1).as_number());
+            margins().any(|margin| margin >= Some(0))
+                && (margins().flatten().any(|margin| margin <= 0) || self.is_natural(body, own))
+        };
+        access.span.is_none() && !certain.is_empty() && access.subscripts.iter().enumerate().all(is_within)
+    }
+
+    /// Whether the op, which has no regions, may run in each iteration of its loop, not only in some.
     pub fn can_speculate(&self, body: &Body, op: Op) -> bool {
         match self.access(body, op) {
-            Some(access) => !access.writes() && self.is_in_bounds(body, &access),
+            Some(access) => !access.writes() && (self.is_in_bounds(body, &access) || self.is_covered(body, &access)),
             None => body.regions(op).is_empty() && is_speculatable(self.ctx, body, op),
         }
     }

@@ -174,11 +174,12 @@ fn by_distances(body: &Body, pairs: &Pairs, meeting: Option<Meeting<'_>>) -> Opt
                 {
                     return Some(false);
                 }
-                // Another leaf, such as a sum that is not taken apart, may still tell the iterations apart.
+                // The bounds of an inner loop, as in a tile, or what else a leaf comes from, may tell iterations apart.
+                let inner_loop = body.defining_block(leaf).and_then(|block| body.block_op(block));
+                let has_fixed_range = |op| body.operands(op).iter().take(2).all(|&bound| !scope.defines(body, bound));
                 is_simple &= distance.unsigned_abs() <= SHORT_DISTANCE
-                    && (leaf == scope.variable || pairs.iter().all(|[x, _]| x.factor_of(scope.variable) == 0))
                     && body.defining_op(leaf).is_none()
-                    && (leaf == scope.variable || scope.step == 1);
+                    && inner_loop.is_some_and(has_fixed_range);
             }
             _ => is_simple = false,
         }

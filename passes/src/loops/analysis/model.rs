@@ -8,8 +8,8 @@ use terrace_ir::{Body, Op, Value};
 use super::{Facts, Linear};
 use crate::analysis::constraints::{Constraints, Row, is_contradictory};
 
-/// Past this many variables, new ones may be any number.
-const MOST_EXPLAINED: usize = 24;
+/// Past this many values, those further from the question may be any number.
+const MOST_EXPLAINED: usize = 20;
 
 /// The end of a range that lies further out says nothing useful, and could overflow.
 const FARTHEST_END: i128 = 1 << 32;
@@ -28,13 +28,23 @@ pub(super) struct Model<'a> {
     /// A value from inside this op has a variable for each side, and any other one for both.
     scope: Option<Op>,
     rows: FxHashMap<(Value, Side), Row>,
+    /// In the order in which they came up.
+    values: Vec<(Value, Side)>,
     variables: usize,
     constraints: Constraints,
 }
 
 impl<'a> Model<'a> {
     pub fn new(facts: &'a Facts<'a>, body: &'a Body, scope: Option<Op>) -> Self {
-        Self { facts, body, scope, rows: FxHashMap::default(), variables: 0, constraints: Vec::new() }
+        Self {
+            facts,
+            body,
+            scope,
+            rows: FxHashMap::default(),
+            values: Vec::new(),
+            variables: 0,
+            constraints: Vec::new(),
+        }
     }
 
     pub fn row(&mut self, sum: &Linear, side: Side) -> Option<Row> {
@@ -55,7 +65,16 @@ impl<'a> Model<'a> {
         self.constraints.extend(row.map(|row| (row, true)));
     }
 
-    pub fn has_no_solution(self) -> bool {
+    pub fn has_no_solution(mut self) -> bool {
+        for index in 0..MOST_EXPLAINED {
+            let Some(&(value, side)) = self.values.get(index) else { break };
+            let row = self.rows[&(value, side)].clone();
+            let range = self.facts.range(self.body, value);
+            let near = |end: i128| (end.unsigned_abs() <= FARTHEST_END as u128).then_some(end as i64);
+            self.require_natural(near(range.low).and_then(|low| row.plus(-low)));
+            self.require_natural(near(range.high).and_then(|high| row.times(-1)?.plus(high)));
+            self.explain(value, &row, side);
+        }
         is_contradictory(self.constraints)
     }
 
@@ -72,13 +91,7 @@ impl<'a> Model<'a> {
         }
         let row = self.fresh();
         self.rows.insert((value, side), row.clone());
-        if self.variables <= MOST_EXPLAINED {
-            let range = self.facts.range(self.body, value);
-            let near = |end: i128| (end.unsigned_abs() <= FARTHEST_END as u128).then_some(end as i64);
-            self.require_natural(near(range.low).and_then(|low| row.plus(-low)));
-            self.require_natural(near(range.high).and_then(|high| row.times(-1)?.plus(high)));
-            self.explain(value, &row, side);
-        }
+        self.values.push((value, side));
         row
     }
 
