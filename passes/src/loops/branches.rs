@@ -3,7 +3,7 @@
 use terrace_dialects::arith::Select;
 use terrace_dialects::memref::Store;
 use terrace_dialects::scf::{self, If};
-use terrace_ir::{Builder, Op, Region};
+use terrace_ir::{Builder, Op, Region, Type};
 
 use super::analysis::Facts;
 use super::counted::{Counted, forget_promises};
@@ -74,7 +74,9 @@ fn sink_stores(b: &mut Builder<'_>, choice: If) -> Option<If> {
 fn to_selects(b: &mut Builder<'_>, facts: &Facts<'_>, choice: If) -> Option<()> {
     let ops: Vec<Op> = b.nested_ops(choice.0).into_iter().filter(|&op| !b.is::<scf::Yield>(op)).collect();
     let has_scalars = b.result_types(choice.0).iter().all(|ty| ty.is_int_or_index(b.ctx) || ty.is_float(b.ctx));
-    let is_cheap = ops.iter().map(|&op| facts.work(b, op)).fold(0, u64::saturating_add) <= MOST_SPECULATED;
+    // Subscripts mostly fold into addresses, or leave the loop.
+    let paid = ops.iter().filter(|&&op| b.result_types(op)[..] != [Type::INDEX]);
+    let is_cheap = paid.map(|&op| facts.work(b, op)).fold(0, u64::saturating_add) <= MOST_SPECULATED;
     (has_scalars && is_cheap && ops.iter().all(|&op| facts.can_speculate(b, op))).then_some(())?;
     ops.into_iter().for_each(|op| forget_promises(b, op));
     b.move_before(choice);

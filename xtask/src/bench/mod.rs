@@ -1,5 +1,6 @@
 //! Times Terrace beside MLIR 22: whole process against whole process, in alternating runs.
 
+mod chart;
 mod peers;
 mod workloads;
 
@@ -35,6 +36,10 @@ pub struct Bench {
     /// Only time this model, beside IREE. It has a main, and one other public function on tensors
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+
+    /// Also draw each group's mean into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 
     /// The binary to time; by default, a release build is made
     #[arg(long, value_name = "FILE")]
@@ -76,6 +81,7 @@ impl Bench {
         }
         ensure!(!rows.is_empty(), "no row's name holds '{}'", self.filter);
         println!("| Row | Terrace, ms | MB | MLIR, ms | MB | Speed | Memory |\n|---|--:|--:|--:|--:|--:|--:|");
+        let mut speeds = Vec::new();
         for row in rows {
             let [ours, theirs] =
                 self.compare(&row, folder.path()).with_context(|| format!("in the row {}", row.name))?;
@@ -83,8 +89,11 @@ impl Bench {
                 [&ours, &theirs].map(|side| format!("{:.0} | {:.0}", side.seconds * 1e3, side.megabytes)).join(" | ");
             let (speed, memory) = (theirs.seconds / ours.seconds, ours.megabytes / theirs.megabytes);
             println!("| {} | {cells} | {speed:.1}x | {memory:.2} |", row.name);
+            speeds.push((row.name, speed));
         }
-        Ok(())
+        let means = chart::means(&speeds);
+        means.iter().for_each(|(group, mean)| println!("| {group}, geometric mean | | | | | {mean:.1}x | |"));
+        self.chart.as_ref().map_or(Ok(()), |file| Ok(std::fs::write(file, chart::draw(&means))?))
     }
 
     fn binary(&self) -> PathBuf {
@@ -127,7 +136,10 @@ fn rows(folder: &Path) -> Result<Vec<Row>> {
     let libraries = output_of(Command::new("llvm-config-22").arg("--libdir")).context("llvm-config-22 failed")?;
     let utilities =
         ["runner_utils", "c_runner_utils"].map(|name| format!("{libraries}/libmlir_{name}.so.22.1")).join(",");
-    for (group, programs, level) in [("latency", "examples", 0), ("kernel", "benches/kernels", 3)] {
+    let kernels = "benches/kernels";
+    for (group, programs, level, backend) in
+        [("latency", "examples", 0, "cranelift"), ("kernel", kernels, 3, "cranelift"), ("clang", kernels, 3, "llvm")]
+    {
         let mut inputs =
             root().join(programs).read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         inputs.retain(|input| input.extension().is_some_and(|extension| extension == "mlir"));
@@ -136,7 +148,7 @@ fn rows(folder: &Path) -> Result<Vec<Row>> {
         rows.extend(inputs.into_iter().map(|input| Row {
             name: format!("{group}/{}", input.file_stem().unwrap_or_default().display()),
             input,
-            terrace: "\"$TERRACE\" run \"$1\"".to_owned(),
+            terrace: format!("\"$TERRACE\" run \"$1\" --backend {backend}"),
             mlir: format!("mlir-opt-22 \"$1\" {MLIR_LOWERING} | {runner}"),
             same_output: true,
         }));
