@@ -1,6 +1,7 @@
 //! Terrace's development tasks: `cargo xtask --help`.
 
 mod bench;
+mod fuzz;
 mod gpu;
 mod halide;
 mod install;
@@ -33,6 +34,8 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Check that random programs print the same at every level, on every back end and under MLIR 22
+    Fuzz(fuzz::Fuzz),
     /// Time Terrace beside MLIR 22
     Bench(bench::Bench),
     /// Run the tests that need an NVIDIA GPU, and time a matmul beside cuBLAS
@@ -61,6 +64,9 @@ fn main() -> Result<()> {
             prepare_tests(needs_browser)?;
             let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
             run(cargo().args(tests).args(&filter).env("TERRACE_PACKAGE", www::package()))?;
+            if filter.is_none_or(|text| "fuzz".contains(&text)) {
+                fuzz::Fuzz::quick().run()?;
+            }
             if needs_browser { playground::test() } else { Ok(()) }
         }
         Task::Lint => {
@@ -83,6 +89,7 @@ fn main() -> Result<()> {
             playground::build()
         }
         Task::Install => install::check(),
+        Task::Fuzz(fuzz) => fuzz.run(),
         Task::Bench(bench) => bench.run(),
         Task::Gpu(gpu) => gpu.run(),
         Task::Halide(halide) => halide.run(),
