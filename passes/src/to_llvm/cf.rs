@@ -25,25 +25,30 @@ pub(super) fn add_conversions(conversions: &mut LlvmConversions) {
     conversions.add(convert_assert);
 }
 
+/// This comes before the operands are read: a branch to its own block may pass arguments that this replaces.
 fn convert_targets(cv: &mut ToLlvm<'_, '_>, op: Op) -> Converted {
+    for ty in cv.types_of(cv.operands(op)) {
+        cv.expand_type(ty)?;
+    }
     (0..cv.successors(op).len()).try_for_each(|index| cv.convert_block(cv.successors(op)[index]))
 }
 
 fn replace_keeping_attrs(cv: &mut ToLlvm<'_, '_>, op: Op, mut state: OpState) -> Converted {
     let ctx = cv.ctx;
     cv.discardable_entries(ctx, op).iter().for_each(|&(name, value)| state.set_attr(ctx, name.as_str(ctx), value));
-    convert_targets(cv, op)?;
     cv.replace_with(op, state);
     Ok(())
 }
 
 fn convert_br(cv: &mut ToLlvm<'_, '_>, op: Br) -> Converted {
+    convert_targets(cv, op.0)?;
     let operands = cv.converted_operands(op)?;
     let state = llvm::Br::state(cv, &operands, op.target(cv));
     replace_keeping_attrs(cv, op.0, state)
 }
 
 fn convert_cond_br(cv: &mut ToLlvm<'_, '_>, op: CondBr) -> Converted {
+    convert_targets(cv, op.0)?;
     let (ctx, condition) = (cv.ctx, cv.value(op.condition(cv))?);
     let (then, otherwise) =
         (cv.values_of(|body| op.true_operands(body))?, cv.values_of(|body| op.false_operands(body))?);
@@ -55,6 +60,7 @@ fn convert_cond_br(cv: &mut ToLlvm<'_, '_>, op: CondBr) -> Converted {
 }
 
 fn convert_switch(cv: &mut ToLlvm<'_, '_>, op: Switch) -> Converted {
+    convert_targets(cv, op.0)?;
     let (ctx, flag, mut default, mut cases) =
         (cv.ctx, cv.value(op.flag(cv))?, op.default_edge(cv), op.cases(cv.ctx, cv));
     // LLVM allows no value twice, and the first case is the one that is taken.
@@ -63,7 +69,6 @@ fn convert_switch(cv: &mut ToLlvm<'_, '_>, op: Switch) -> Converted {
     for edge in [&mut default].into_iter().chain(cases.iter_mut().map(|(_, edge)| edge)) {
         edge.operands = cv.values(&edge.operands)?;
     }
-    convert_targets(cv, op.0)?;
     let ty = cv.type_of(flag);
     let signless = |value: Attr| value.as_int(ctx).map_or(value, |bits| ctx.ap_int(ty, bits.clone()));
     let cases: Vec<_> = cases.iter().map(|(value, edge)| (signless(*value), edge.target, &edge.operands[..])).collect();
