@@ -4,6 +4,7 @@ use terrace_ir::interfaces::is_dead;
 use terrace_ir::{Body, Builder, Context, Op, Result, bail};
 
 use super::regions::{self, RegionSimplification};
+use super::repair::repair;
 use super::{Patterns, constants, fold, no_convergence, rewrite_budget};
 
 /// How [`rewrite_greedily`] goes about its work. Start from the default.
@@ -99,7 +100,9 @@ fn sweep(
         let parent = b.block_op(block);
         if is_dead(b.ctx, b, op) {
             b.erase(op);
-        } else if let Some(name) = fold::fold(b, op).then_some("an op's fold").or_else(|| patterns.apply(b, op)) {
+        } else if let Some(name) =
+            fold::fold(b, op).then_some("an op's fold").or_else(|| patterns.apply(b, op)).or_else(|| repair(b, op))
+        {
             rewrites += 1;
             if rewrites > budget {
                 return Err(no_convergence(b, name));

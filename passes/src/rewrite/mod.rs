@@ -4,6 +4,7 @@ mod constants;
 mod fold;
 mod greedy;
 mod regions;
+mod repair;
 
 pub(crate) use constants::has_own_constants;
 pub(crate) use fold::fold;

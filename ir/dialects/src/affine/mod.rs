@@ -16,7 +16,7 @@ pub use apply::{Apply, Max, Min};
 pub use basis::{DelinearizeIndex, LinearizeIndex};
 pub use control::{For, If, Parallel, Yield};
 pub use dma::{DmaStart, DmaWait, Element};
-pub use operands::{is_valid_dim, is_valid_symbol};
+pub use operands::{is_only_dim, is_valid_dim, is_valid_symbol};
 use terrace_ir::decl::Dialect;
 use terrace_ir::interfaces::Inlinable;
 

@@ -87,7 +87,7 @@ pub fn is_valid_dim(ctx: &Context, body: &Body, value: Value) -> bool {
 }
 
 /// Whether the value is known to change with an affine loop, so that it must be a dimension and not a symbol.
-pub(super) fn is_only_dim(ctx: &Context, body: &Body, value: Value) -> bool {
+pub fn is_only_dim(ctx: &Context, body: &Body, value: Value) -> bool {
     as_symbol(ctx, body, value) == Some(false) && is_valid_dim(ctx, body, value)
 }
 

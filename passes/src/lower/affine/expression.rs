@@ -20,7 +20,7 @@ pub(super) fn expand_all(b: &mut Builder<'_>, application: &Application) -> Resu
 }
 
 /// Builds the value of an expression. A divisor that is not a constant must be positive when the program runs.
-pub(super) fn expand(b: &mut Builder<'_>, expr: &AffineExpr, inputs: &Application) -> Result<Value> {
+pub(crate) fn expand(b: &mut Builder<'_>, expr: &AffineExpr, inputs: &Application) -> Result<Value> {
     let Some((op, lhs, rhs)) = expr.as_binary() else {
         return Ok(inputs.operand_of(expr).unwrap_or_else(|| Constant::index(b, expr.as_constant().unwrap_or(0))));
     };

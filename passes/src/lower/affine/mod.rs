@@ -3,7 +3,7 @@
 mod access;
 mod basis;
 mod control;
-mod expression;
+pub(crate) mod expression;
 
 use expression::{Combine, extremum};
 use terrace_dialects::affine::{Application, Apply, Max, Min};
