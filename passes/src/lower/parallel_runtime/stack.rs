@@ -1,6 +1,7 @@
 //! Keeping the stack from growing with the number of iterations.
 
 use terrace_dialect_llvm::{self as llvm, intr};
+use terrace_dialects::asynchronous::coro;
 use terrace_dialects::memref::{Alloca, AllocaScope};
 use terrace_dialects::scf::{self, Forall, If, IndexSwitch, Parallel};
 use terrace_ir::{Body, Builder, Context, InsertPoint, Op, TypeKind};
@@ -12,7 +13,11 @@ pub(super) fn frame_start(body: &Body, op: Op) -> InsertPoint {
     };
     let outermost = body.ancestors(op).skip(1).take_while(|&parent| is_transparent(parent)).last().unwrap_or(op);
     let entry = body.parent_region(outermost).and_then(|region| body.entry_block(region));
-    entry.map_or(InsertPoint::Before(op), |entry| InsertPoint::start(body, entry))
+    let Some(entry) = entry else { return InsertPoint::Before(op) };
+    // LLVM moves a coroutine's slots into its frame, and an address that was taken before that would go stale.
+    let makes_frame = |&op: &Op| body.is::<intr::CoroBegin>(op) || body.is::<coro::Begin>(op);
+    let begin = body.ops(entry).take_while(|&op| op != outermost).find(makes_frame);
+    begin.map_or(InsertPoint::start(body, entry), |begin| InsertPoint::after(body, begin))
 }
 
 /// The stack space that one iteration takes.
