@@ -118,6 +118,9 @@ fn constructors_and_destructors(ctx: &Context, module: &Body, ops: &[Op]) -> [Ve
     [constructors, destructors]
 }
 
+/// x86's instructions for `bf16` flush subnormal numbers to zero, and LLVM uses them even to copy one.
+const EXACT_BF16: [&str; 2] = ["-mno-avx512bf16", "-mno-avxneconvert"];
+
 /// Returns the library, and the `count` addresses that follow the null at the start of its table.
 #[allow(unsafe_code)]
 fn build_and_load(
@@ -128,6 +131,7 @@ fn build_and_load(
 ) -> Result<(libloading::Library, Vec<usize>), String> {
     let mut flags =
         vec!["-shared", "-lm", if cfg!(target_arch = "aarch64") { "-mcpu=native" } else { "-march=native" }];
+    flags.extend(EXACT_BF16.into_iter().filter(|_| cfg!(target_arch = "x86_64")));
     // A helper that nothing defines must fail here, and not end the process when it is first called.
     flags.extend((!cfg!(target_vendor = "apple")).then_some("-Wl,--no-undefined"));
     // SAFETY: the library has no initialisers, since the caller runs the program's constructors. Its table is an array

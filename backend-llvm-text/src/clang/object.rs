@@ -9,7 +9,7 @@ use terrace_dialect_llvm::linking::{
 use terrace_ir::{Body, Context, Diagnostic, Name, Result, symbol_name};
 
 use super::link::{HELPERS, reachable};
-use super::{Clang, constructors_and_destructors};
+use super::{Clang, EXACT_BF16, constructors_and_destructors};
 use crate::export::{ExportOptions, InProcess, export_for, is_import, push_symbol, quoted, top_level_ops};
 
 /// Compiles a verified module of the LLVM dialect.
@@ -18,6 +18,9 @@ pub fn compile_object(ctx: &Context, module: &Body, plan: &Plan<'_>, clang: &Cla
     let cpu_flag = if plan.architecture == Architecture::Aarch64 { "-mcpu" } else { "-march" };
     let mut flags = vec!["-c".to_owned(), format!("--target={}", plan.architecture.triple())];
     flags.extend(plan.cpu.map(|cpu| format!("{cpu_flag}={cpu}")));
+    if plan.architecture == Architecture::X86_64 {
+        flags.extend(EXACT_BF16.map(str::to_owned));
+    }
     let bytes = clang
         .compile(&text, plan.opt_level, &flags, |object| std::fs::read(object).map_err(|error| error.to_string()))
         .map_err(|why| Diagnostic::error(module.loc(module.root()), format!("cannot write an object file: {why}")))?;

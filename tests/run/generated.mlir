@@ -1,0 +1,132 @@
+// What `cargo xtask fuzz` has found, made smaller.
+
+// TEST: run
+
+// A block that comes before its other predecessors passes its own arguments to itself.
+func.func @spin(%n: index, %first: i32) -> i32 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  cf.br ^start
+^conditional(%x: i32, %left: index):
+  %next = arith.subi %left, %one : index
+  %more = arith.cmpi sgt, %next, %zero : index
+  cf.cond_br %more, ^conditional(%x, %next : i32, index), ^done(%x : i32)
+^switch(%y: i32, %count: index):
+  %fewer = arith.subi %count, %one : index
+  %flag = arith.index_cast %fewer : index to i32
+  cf.switch %flag : i32, [default: ^switch(%y, %fewer : i32, index), 0: ^conditional(%y, %n : i32, index)]
+^start:
+  cf.br ^switch(%first, %n : i32, index)
+^done(%result: i32):
+  return %result : i32
+}
+func.func @main() {
+  %n = arith.constant 3 : index
+  %first = arith.constant 7 : i32
+  %result = call @spin(%n, %first) : (index, i32) -> i32
+  vector.print %result : i32
+  return
+}
+//> 7
+
+// -----
+
+// TEST: run --pass-pipeline=builtin.module(expand-strided-metadata)
+
+// The variable of an affine loop ends up in an offset, alone and in a product with a stride.
+memref.global @numbers : memref<8xi32> = dense<[10, 11, 12, 13, 14, 15, 16, 17]>
+func.func @walk(%stride: index) {
+  %zero = arith.constant 0 : index
+  %numbers = memref.get_global @numbers : memref<8xi32>
+  affine.for %i = 0 to 3 {
+    %a = memref.reinterpret_cast %numbers to offset: [%i], sizes: [3], strides: [1] : memref<8xi32> to memref<3xi32, strided<[1], offset: ?>>
+    %b = memref.subview %a[%i] [1] [1] : memref<3xi32, strided<[1], offset: ?>> to memref<1xi32, strided<[1], offset: ?>>
+    %x = memref.load %b[%zero] : memref<1xi32, strided<[1], offset: ?>>
+    vector.print %x : i32
+    %c = memref.reinterpret_cast %numbers to offset: [0], sizes: [3], strides: [%stride] : memref<8xi32> to memref<3xi32, strided<[?]>>
+    %d = memref.subview %c[%i] [1] [1] : memref<3xi32, strided<[?]>> to memref<1xi32, strided<[?], offset: ?>>
+    %y = memref.load %d[%zero] : memref<1xi32, strided<[?], offset: ?>>
+    vector.print %y : i32
+  }
+  return
+}
+func.func @main() {
+  %stride = arith.constant 3 : index
+  call @walk(%stride) : (index) -> ()
+  return
+}
+//> 10
+//> 10
+//> 12
+//> 13
+//> 14
+//> 16
+
+// -----
+
+// TEST: run --pass-pipeline=builtin.module(arith-expand)
+
+// A fold makes the variable of an affine loop a symbol: once where a dimension will do, and once as a divisor.
+func.func @multiples(%factor: index) {
+  affine.for %i = 1 to 3 {
+    %same = arith.maxsi %i, %i : index
+    %product = affine.apply affine_map<()[a, b] -> (a * b)>()[%same, %factor]
+    %quotient = affine.apply affine_map<()[a, b] -> (b floordiv a)>()[%same, %factor]
+    vector.print %product : index
+    vector.print %quotient : index
+  }
+  return
+}
+func.func @main() {
+  %factor = arith.constant 5 : index
+  call @multiples(%factor) : (index) -> ()
+  return
+}
+//> 5
+//> 5
+//> 10
+//> 2
+
+// -----
+
+// TEST: run
+
+// The partial results of a parallel loop in a task lie in the task's frame.
+func.func @sum_below(%n: index) -> index attributes {no_inline} {
+  %token, %value = async.execute -> !async.value<index> {
+    %zero = arith.constant 0 : index
+    %one = arith.constant 1 : index
+    %sum = scf.parallel (%i) = (%zero) to (%n) step (%one) init (%zero) -> index {
+      scf.reduce(%i : index) {
+      ^pair(%a: index, %b: index):
+        %both = arith.addi %a, %b : index
+        scf.reduce.return %both : index
+      }
+    }
+    async.yield %sum : index
+  }
+  %result = async.await %value : !async.value<index>
+  return %result : index
+}
+func.func @main() {
+  %n = arith.constant 100000 : index
+  %sum = call @sum_below(%n) : (index) -> index
+  vector.print %sum : index
+  return
+}
+//> 4999950000
+
+// -----
+
+// A subnormal bf16 is kept, also where the processor has instructions that would flush it.
+memref.global @tiny : memref<bf16> = dense<0x0040>
+func.func @main() {
+  %tiny = memref.get_global @tiny : memref<bf16>
+  %x = memref.load %tiny[] : memref<bf16>
+  %half = arith.constant 0.5 : bf16
+  %y = arith.mulf %x, %half : bf16
+  %bits = arith.bitcast %y : bf16 to i16
+  vector.print %bits : i16
+  return
+}
+//> 32
