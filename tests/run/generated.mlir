@@ -130,3 +130,24 @@ func.func @main() {
   return
 }
 //> 32
+
+// -----
+
+// Wide integers on the stack are as aligned as accesses to them assume.
+func.func @misalignment(%m: memref<1xi128>, %between: memref<1xi64>) attributes {no_inline} {
+  %address = memref.extract_aligned_pointer_as_index %m : memref<1xi128> -> index
+  %sixteen = arith.constant 16 : index
+  %rest = arith.remui %address, %sixteen : index
+  vector.print %rest : index
+  return
+}
+func.func @main() {
+  %a = memref.alloca() : memref<1xi128>
+  %between = memref.alloca() : memref<1xi64>
+  %b = memref.alloca() : memref<1xi128>
+  call @misalignment(%a, %between) : (memref<1xi128>, memref<1xi64>) -> ()
+  call @misalignment(%b, %between) : (memref<1xi128>, memref<1xi64>) -> ()
+  return
+}
+//> 0
+//> 0

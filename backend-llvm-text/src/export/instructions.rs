@@ -236,7 +236,10 @@ impl Writer<'_> {
         self.put(if op.inalloca(ctx, body) { "alloca inalloca " } else { "alloca " });
         self.ty(op.element_type(ctx, body));
         self.operands(", ", op.0);
-        self.align(",", op.alignment(ctx, body));
+        // clang reads the text before it knows the target's layout, and would give an `i128` only 8 bytes.
+        let needs_16 = |_: &_| llvm::DataLayout::default().abi_alignment(ctx, op.element_type(ctx, body)) == 16;
+        let stated = op.alignment(ctx, body).filter(|&bytes| bytes != 0);
+        self.align(",", stated.or_else(|| self.shared.in_process.filter(needs_16).map(|_| 16)));
         let space = llvm::PointerType(body.type_of(op.res(body))).address_space(ctx);
         self.put_if(space != 0, ",");
         self.address_space(space.into());
