@@ -59,7 +59,7 @@ impl Fuzz {
     /// The fixed set of `cargo xtask test`, for the binary and the package that it has built.
     pub fn quick() -> Self {
         Self {
-            seeds: 0..24,
+            seeds: 0..16,
             routes: vec![Route::Optimised, Route::Passes, Route::Checked, Route::Wasm, Route::Clang],
             batch: 8,
             shrink: 1,

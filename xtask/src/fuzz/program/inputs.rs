@@ -1,4 +1,4 @@
-//! Where values start: as constants, which folders see, or in public tables, which no compiler can see into.
+//! Where values start: as constants, which folders see, or in mutable tables, which they do not.
 
 use fastrand::Rng;
 
