@@ -80,7 +80,6 @@ const MLIR_PASSES: &[&str] = &[
     "--async-runtime-ref-counting",
     "--convert-async-to-llvm",
     "--convert-math-to-funcs",
-    "--arith-expand",
     "--convert-vector-to-llvm",
     "--convert-scf-to-cf",
     "--convert-to-llvm",

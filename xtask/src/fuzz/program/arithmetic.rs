@@ -84,6 +84,8 @@ impl Generator<'_> {
     fn division(&mut self, ty: &Type) -> Option<String> {
         (ty.element != BOOL).then_some(())?;
         let name = self.one_of(&["divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi"]);
+        // MLIR's expansion adds 2^64 - 1 where it means -1.
+        (name != "floordivsi" || ty.element.bits() <= 64 || !self.program.suits_mlir()).then_some(())?;
         let (a, edge, flags) = (self.value(ty), self.chance(50), ty.of(BOOL));
         let literal = ty.element.literal(&mut self.rng, edge);
         let b = if self.chance(50) && literal != "0" && literal != "-1" {
