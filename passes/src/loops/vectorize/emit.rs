@@ -158,6 +158,8 @@ impl Lanes<'_> {
             let (last, offset) = (indices.len() - 1, Constant::index(b, back_start));
             indices[last] = AddI::emit(b, indices[last], offset);
             let back = vector::Load::emit(b, ty, base, &indices);
+            // A shuffle of vectors that differ in length would be lowered lane by lane.
+            let back = pick(b, [back; 2], (0..front_lanes).map(|lane| lane % lanes));
             let places = (0..lanes).map(|lane| lane * stride);
             pick(
                 b,
