@@ -190,6 +190,11 @@ impl Encoder<'_> {
         self
     }
 
+    /// The instruction that gives the value, if that is still waiting to be written where the value is used.
+    pub fn waiting(&self, value: Value) -> Option<Inst> {
+        self.function.dfg.value_def(value).inst().filter(|_| self.values[value].depth > 0)
+    }
+
     /// Computes values that are still waiting into locals.
     pub fn hold(&mut self, values: &[Value]) -> &mut Self {
         for &value in values {
@@ -273,7 +278,7 @@ impl Encoder<'_> {
         self.release_operands(inst);
     }
 
-    fn release_operands(&mut self, inst: Inst) {
+    pub fn release_operands(&mut self, inst: Inst) {
         for &value in self.function.dfg.inst_args(inst) {
             let usage = &mut self.values[value];
             usage.uses -= 1;

@@ -100,6 +100,7 @@ impl Encoder<'_> {
             (InstructionData::IntCompare { cond, .. }, &[a, b]) => self.compare_lanes(cond, a, b),
             (InstructionData::FloatCompare { cond, .. }, &[a, b]) => self.compare_floats(cond, a, b),
             _ if opcode == Opcode::Select || float_op(opcode).is_some() => return self.scalar(inst),
+            (_, &[a, b]) if opcode == Opcode::Imul && self.widening_product(a, b).is_some() => self,
             _ if let Some(op) = counterpart(opcode, from, ty) => {
                 operands.iter().fold(self, |this, &operand| this.push(operand)).emit([op])
             }
@@ -132,6 +133,30 @@ impl Encoder<'_> {
             },
         };
         true
+    }
+
+    /// Writes the product of lanes that have just been widened and those of a constant as one instruction, which is how
+    /// vectors are divided. None, with nothing written, for any other product.
+    fn widening_product(&mut self, a: Value, b: Value) -> Option<()> {
+        let (dfg, widening) = (&self.function.dfg, self.waiting(a)?);
+        let (InstructionData::Unary { opcode, arg: lanes }, InstructionData::Unary { opcode: other, arg: factor }) =
+            (dfg.insts[widening], self.definition(b)?)
+        else {
+            return None;
+        };
+        let InstructionData::UnaryConst { constant_handle, .. } = self.definition(factor)? else { return None };
+        let forms = match opcode {
+            _ if opcode != other || self.waiting(b).is_some() => return None,
+            Opcode::SwidenLow => [I16x8ExtMulLowI8x16S, I32x4ExtMulLowI16x8S, I64x2ExtMulLowI32x4S],
+            Opcode::SwidenHigh => [I16x8ExtMulHighI8x16S, I32x4ExtMulHighI16x8S, I64x2ExtMulHighI32x4S],
+            Opcode::UwidenLow => [I16x8ExtMulLowI8x16U, I32x4ExtMulLowI16x8U, I64x2ExtMulLowI32x4U],
+            Opcode::UwidenHigh => [I16x8ExtMulHighI8x16U, I32x4ExtMulHighI16x8U, I64x2ExtMulHighI32x4U],
+            _ => return None,
+        };
+        let product = by_width(self.type_of(lanes), forms)?;
+        let factor = i128::from_le_bytes(sixteen_bytes(dfg.constants.get(constant_handle).as_slice()));
+        self.push(lanes).emit([V128Const(factor), product]).release_operands(widening);
+        Some(())
     }
 
     /// `each` makes a lane of the result from those of the operands.
