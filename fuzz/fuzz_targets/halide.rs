@@ -4,12 +4,10 @@
 
 use terrace::halide::{Options, import};
 use terrace::passes::Registry;
-use terrace_fuzz::{assert_reads_back, attempt};
+use terrace_fuzz::{assert_reads_back, text_target};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    attempt(|ctx| {
-        let imported = import(ctx, &Registry::new(), ctx.add_source("input", text), &Options::default())?;
-        assert_reads_back(ctx, &imported.module);
-        Ok(())
-    });
+text_target!(|ctx, text| {
+    let imported = import(ctx, &Registry::new(), ctx.add_source("input", text), &Options::default())?;
+    assert_reads_back(ctx, &imported.module);
+    Ok(())
 });

@@ -1,13 +1,11 @@
-//! MLIR text: it is read, printed, read back and compiled.
+//! MLIR text: it is read, printed and read back. Then it goes through random passes, or is compiled.
 
 #![no_main]
 
-use terrace_fuzz::{assert_reads_back, attempt, compile, read};
+use terrace_fuzz::{assert_reads_back, choices, compile, read, run_any_passes, text_target};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    attempt(|ctx| {
-        let module = read(ctx, text)?;
-        assert_reads_back(ctx, &module);
-        compile(ctx, module, text.len() % 2 == 0)
-    });
+text_target!(|ctx, text| {
+    let (mut module, mut rng) = (read(ctx, text)?, choices(text));
+    assert_reads_back(ctx, &module);
+    if rng.bool() { run_any_passes(ctx, &mut module, &mut rng) } else { compile(ctx, module, &mut rng) }
 });

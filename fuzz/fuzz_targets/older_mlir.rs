@@ -2,14 +2,12 @@
 
 #![no_main]
 
-use terrace_fuzz::{attempt, read};
+use terrace_fuzz::{read, text_target};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    attempt(|ctx| {
-        // Its error is the one that suggests upgrading.
-        let _ = terrace::parse(ctx, "input", text);
-        let upgraded = terrace::upgrade(ctx, "input", text)?.text;
-        read(ctx, &upgraded).unwrap_or_else(|error| panic!("{}in\n{upgraded}", error.render(ctx)));
-        Ok(())
-    });
+text_target!(|ctx, text| {
+    // Its error is the one that suggests upgrading.
+    let _ = terrace::parse(ctx, "input", text);
+    let upgraded = terrace::upgrade(ctx, "input", text)?.text;
+    read(ctx, &upgraded).unwrap_or_else(|error| panic!("{}in\n{upgraded}", error.render(ctx)));
+    Ok(())
 });

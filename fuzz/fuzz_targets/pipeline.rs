@@ -3,14 +3,12 @@
 #![no_main]
 
 use terrace::passes::{Pipeline, Registry};
-use terrace_fuzz::{attempt, read};
+use terrace_fuzz::{read, text_target};
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    attempt(|ctx| {
-        let registry = Registry::new();
-        let pipeline = Pipeline::parse(&registry, text)?;
-        let shown = pipeline.to_string();
-        assert_eq!(Pipeline::parse(&registry, &shown).map(|again| again.to_string()), Ok(shown));
-        pipeline.run(ctx, &mut read(ctx, include_str!("../../examples/primes.mlir"))?)
-    });
+text_target!(|ctx, text| {
+    let registry = Registry::new();
+    let pipeline = Pipeline::parse(&registry, text)?;
+    let shown = pipeline.to_string();
+    assert_eq!(Pipeline::parse(&registry, &shown).map(|again| again.to_string()), Ok(shown));
+    pipeline.run(ctx, &mut read(ctx, include_str!("../../examples/primes.mlir"))?)
 });
