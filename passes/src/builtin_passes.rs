@@ -99,6 +99,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::lower::vector::PREPARE,
     &crate::lower::vector::TO_SCF,
     &crate::lower::vector::scalable::PASS,
+    &crate::lower::vector::sizes::PASS,
     &crate::rewrite::ERASE_UNREACHABLE,
     &crate::to_llvm::cf::PASS,
     &crate::to_llvm::faults::ASSERT_PASS,

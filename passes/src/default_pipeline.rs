@@ -5,9 +5,9 @@ use terrace_dialect_llvm::nvvm;
 use terrace_dialects::{gpu, tensor};
 use terrace_ir::builtin::{Module, UnrealizedCast};
 use terrace_ir::decl::Dialect;
-use terrace_ir::interfaces::Function;
 use terrace_ir::{Body, Context, Diagnostic, Op, Result};
 
+use crate::lower::vector::sizes::{defined_types, is_too_large};
 use crate::to_llvm::{LlvmOptions, LlvmTypes};
 use crate::{Pipeline, PipelineError, Registry, Settings, TypeConverter};
 
@@ -59,6 +59,7 @@ impl Lowering {
 /// The steps before `convert-to-llvm`, in order.
 #[rustfmt::skip]
 pub(crate) const LOWERINGS: &[Lowering] = &[
+    Lowering::new("check-vector-sizes", &[HUGE_VECTOR], &[]),
     Lowering::new("fix-vector-scale", &[SCALABLE], &["vector.insert_strided_slice", "arith"]),
     Lowering::new("linalg-lower-to-loops", crate::views::COMPUTATIONS, &["scf.for", "arith"]),
     Lowering::new("lower-affine", STRUCTURED_AFFINE, &["scf", "memref.load", "vector.load", "arith"]),
@@ -187,6 +188,9 @@ const COMPOSITE_VECTOR: &[&str] = &[
 /// Also stands for any use of a scalable vector outside the LLVM dialect.
 const SCALABLE: &str = "vector.vscale";
 
+/// Stands for a type, not an op.
+const HUGE_VECTOR: &str = "a huge vector";
+
 const FUSE: &str = "linalg-fuse-elementwise-ops,linalg-fill-splats,linalg-reuse-inputs";
 
 const BUFFERIZE: &str =
@@ -209,19 +213,19 @@ const VIEWS: &[&str] = &["memref.subview", "memref.expand_shape", "memref.collap
 /// Always last. A block's arguments are converted with a branch to it, so every block needs one.
 const TO_LLVM: &str = "erase-unreachable-blocks,convert-to-llvm,reconcile-unrealized-casts,guard-integer-division";
 
-/// Tensors and scalable vectors need steps of their own, whichever dialects' ops handle them. Gives a name for each.
+/// Tensors, and scalable or huge vectors, need steps of their own, whichever dialects' ops handle them. Gives a name for each.
 fn needs_of_types(ctx: &Context, module: &Body) -> impl Iterator<Item = &'static str> + use<> {
-    let (mut has_tensors, mut has_scalable) = (false, false);
+    let (mut has_tensors, mut has_scalable, mut has_huge) = (false, false, false);
     module.walk_deep(&mut |body, op| {
-        let function = body.def(op).interface::<Function>().map(|function| (function.signature)(ctx, body, op));
-        let signature = function.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results).copied());
-        for ty in body.results(op).map(|result| body.type_of(result)).chain(signature) {
+        for ty in defined_types(ctx, body, op) {
+            has_huge |= is_too_large(ctx, ty);
             has_tensors |= ty.is_tensor(ctx);
             has_scalable |= ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable())
                 && !std::ptr::eq(body.def(op).dialect, &terrace_dialect_llvm::DIALECT);
         }
     });
-    has_tensors.then_some(tensor::DIALECT.name).into_iter().chain(has_scalable.then_some(SCALABLE))
+    let needs = [(has_tensors, tensor::DIALECT.name), (has_scalable, SCALABLE), (has_huge, HUGE_VECTOR)];
+    needs.into_iter().filter_map(|(is_needed, name)| is_needed.then_some(name))
 }
 
 impl Pipeline {
@@ -283,9 +287,7 @@ fn require_dialects(ctx: &Context, registry: &Registry, module: &Body, allowed: 
 fn advice(ctx: &Context, registry: &Registry, module: &Body, body: &Body, op: Op) -> String {
     let (def, layout) = (body.def(op), terrace_dialect_llvm::DataLayout::of(ctx, module));
     let converter = LlvmTypes::new(ctx, layout, LlvmOptions::default(), registry.llvm_type_rules.clone());
-    let function = def.interface::<Function>().map(|function| (function.signature)(ctx, body, op));
-    let signature = function.into_iter().flat_map(|(inputs, results)| inputs.iter().chain(results).copied());
-    let mut types = body.types_of(body.operands(op)).into_iter().chain(body.result_types(op)).chain(signature);
+    let mut types = body.types_of(body.operands(op)).into_iter().chain(defined_types(ctx, body, op));
     let names_it = |step: &&Lowering| step.level == 0 && step.is_needed_by(def.name);
     if !def.is_registered() {
         "its dialect is not registered, so nothing is known about what it does".to_owned()

@@ -151,3 +151,19 @@ func.func @main() {
 }
 //> 0
 //> 0
+
+// -----
+
+// A cast between lanes whose widths do not divide each other, of what only the back end sees to be constant.
+func.func private @regroup(%bytes: vector<3xi8>) -> vector<8xi3> {
+  %digits = vector.bitcast %bytes : vector<3xi8> to vector<8xi3>
+  return %digits : vector<8xi3>
+}
+func.func @main() {
+  %bytes = arith.constant dense<[0x12, 0x34, 0x56]> : vector<3xi8>
+  %digits = call @regroup(%bytes) : (vector<3xi8>) -> vector<8xi3>
+  %wide = arith.extui %digits : vector<8xi3> to vector<8xi32>
+  vector.print %wide : vector<8xi32>
+  return
+}
+//> ( 2, 2, 0, 2, 3, 4, 5, 2 )

@@ -180,6 +180,7 @@ impl<'a> Writer<'a> {
         let body = self.body;
         let is_symbolic = |&value: &Value| matches!(self.locals.constant(value), Some(Constant::Expression(_)));
         let text = match name {
+            "bitcast" if self.must_hide_cast(op) => return None,
             "getelementptr" => self.capture(|w| w.gep(llvm::Gep(op), [" (", ")"])),
             "ptrtoint" | "inttoptr" | "addrspacecast" | "bitcast" | "trunc" => self.capture(|w| {
                 write!(w, "{name} (");

@@ -94,7 +94,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn instruction(&mut self, op: Op, form: Form) -> bool {
         let (body, operands) = (self.body, self.body.operands(op));
-        if matches!(form, Form::Arithmetic) && self.checked_division(op) {
+        if matches!(form, Form::Arithmetic) && self.checked_division(op) || self.hidden_cast(op) {
             self.attachments(op);
             return true;
         } else if matches!(form, Form::Arithmetic | Form::Plain | Form::Cast) {

@@ -4,6 +4,7 @@
 //! declarations of intrinsics, metadata numbers) is settled when the pieces are joined in order.
 
 mod attributes;
+mod bitcast;
 mod calls;
 mod constants;
 mod debug;

@@ -80,9 +80,11 @@ pub(crate) fn lower_one(b: &mut Builder<'_>, op: Op) -> Result<bool> {
 
 /// Whether the region around the op may be given more blocks.
 pub(crate) fn may_branch(body: &Body, op: Op) -> bool {
+    // The one block of an unregistered op may lack the terminator that each of several blocks needs.
+    let ends = |last| body.has_trait(last, Traits::TERMINATOR) || !body.def(last).is_registered();
     body.parent_op(op).map(|parent| body.def(parent)).is_some_and(|parent| {
         !parent.has(Traits::SINGLE_BLOCK) && !parent.has(Traits::GRAPH_REGIONS) && parent.implicit_terminator.is_none()
-    })
+    }) && body.parent_block(op).and_then(|block| body.last_op(block)).is_some_and(ends)
 }
 
 /// Makes sure that the region around the op may be given more blocks.
@@ -96,10 +98,10 @@ pub(crate) fn allow_branches(b: &mut Builder<'_>, op: Op) -> Result<()> {
             b.replace(scope, &results);
         });
     }
-    let Some(parent) = b.parent_op(op).map(|parent| b.def(parent)) else { return Ok(()) };
+    let Some(parent) = b.parent_op(op).map(|parent| b.name(b.ctx, parent)) else { return Ok(()) };
     if !may_branch(b, op) {
-        let error = b.error(op, format!("cannot become branches inside '{}', which has just one block", parent.name));
-        return Err(error.with_help(format!("lower '{}' first, or move this op into a function", parent.name)));
+        let error = b.error(op, format!("cannot become branches inside '{parent}', which has just one block"));
+        return Err(error.with_help(format!("lower '{parent}' first, or move this op into a function")));
     }
     Ok(())
 }

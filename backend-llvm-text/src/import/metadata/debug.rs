@@ -157,7 +157,8 @@ impl<'c> Importer<'c> {
             let file = this.node(this.node(scope)?.get("file")).and_then(|file| file.get("filename").name());
             let start = (node.number("line"), node.number("column"));
             let place = ctx.location(Location::File { file: file.unwrap_or_else(|| ctx.name("")), start, end: start });
-            let callee = ctx.location(Location::Fused { parts: [place].into(), metadata: this.debug_node(scope) });
+            let in_scope = |scope| ctx.location(Location::Fused { parts: [place].into(), metadata: Some(scope) });
+            let callee = this.debug_node(scope).map_or(place, in_scope);
             Some(match this.location(node.get("inlinedAt")) {
                 Some(caller) => ctx.location(Location::CallSite { callee, caller }),
                 None => callee,

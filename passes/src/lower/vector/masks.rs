@@ -65,8 +65,9 @@ fn first_lanes(b: &mut Builder<'_>, axis: (i64, bool), mut bound: Value, lane_ty
     let shape = unrolled(&[axis]);
     let lanes = match &shape {
         Some(shape) => {
-            let numbers: Vec<_> = (0..shape[0]).map(|lane| ctx.int(lane_type, lane)).collect();
-            arith::Constant::emit(b, ctx.dense(ty, &numbers))
+            let size = if lane_type == Type::I32 { 4 } else { 8 };
+            let bytes = (0..shape[0]).flat_map(|lane| lane.to_le_bytes().into_iter().take(size));
+            arith::Constant::emit(b, ctx.dense_from_bytes(ty, bytes.collect()).expect("each lane has its number"))
         }
         None => intr::StepVector::emit(b, ty),
     };

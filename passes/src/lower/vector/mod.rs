@@ -7,6 +7,7 @@ mod print;
 mod reshape;
 mod rows;
 pub(crate) mod scalable;
+pub(crate) mod sizes;
 mod transfer;
 mod transfer_rows;
 

@@ -62,6 +62,11 @@ pub(super) fn convert(cv: &mut ToLlvm<'_, '_>, op: Func) -> Converted {
     if !bare && cv.attr(ctx, op.0, c_interface::MARKER).is_some() {
         c_interface::add(cv, llvm::Func(op.0), &original)?;
     }
+    let linkage = llvm::Func(op.0).linkage(ctx, cv);
+    if function::is_declaration(cv, op.0) && !matches!(linkage, llvm::Linkage::External | llvm::Linkage::ExternWeak) {
+        let error = cv.error(op, format!("has no body, so it cannot have '{}' linkage", linkage.keyword()));
+        return Err(error.with_help("a declaration is 'external' or 'extern_weak'").into());
+    }
     Ok(())
 }
 

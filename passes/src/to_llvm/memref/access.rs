@@ -53,8 +53,16 @@ fn store(cv: &mut ToLlvm<'_, '_>, op: memref::Store) -> Converted {
     Ok(())
 }
 
+fn check_atomic_width(cv: &mut ToLlvm<'_, '_>, op: Op) -> Converted {
+    match cv.converted_type_of(cv.result(op, 0))?.scalar_width(cv.ctx) {
+        None | Some(8 | 16 | 32 | 64) => Ok(()),
+        Some(bits) => Err(cv.error(op, format!("is atomic only on 8, 16, 32 or 64 bits, not on {bits}")).into()),
+    }
+}
+
 fn atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::AtomicRMW) -> Converted {
     let (kind, value) = (op.kind(cv.ctx, cv), op.value(cv));
+    check_atomic_width(cv, op.0)?;
     let value = cv.value(value)?;
     let operation = match kind {
         AtomicRMWKind::AddF => AtomicBinOp::FAdd,
@@ -81,6 +89,7 @@ fn atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::AtomicRMW) -> Converted {
 }
 
 fn generic_atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::GenericAtomicRMW) -> Converted {
+    check_atomic_width(cv, op.0)?;
     let block = cv.single_block(op.atomic_body(cv)).ok_or(Failure::NoMatch)?;
     let end = cv.last_op(block).ok_or(Failure::NoMatch)?;
     retry_loop(cv, op.0, |cv, old| {

@@ -1,0 +1,42 @@
+// Valid input that a pass cannot handle, and says so.
+
+// TEST: opt --lower-to-llvm --allow-unregistered-dialect
+
+func.func @huge(%m: memref<?x?xf32>, %i: index, %pad: f32) {
+  %v = vector.transfer_read %m[%i, %i], %pad : memref<?x?xf32>, vector<4096x4096xf32>  // error: past the limit of 1048576 elements
+  vector.transfer_write %v, %m[%i, %i] : vector<4096x4096xf32>, memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func private @huge(vector<2000000xi1>)  // error: past the limit of 1048576 elements
+
+// -----
+
+func.func @odd(%m: memref<i3>, %x: i3) {
+  memref.atomic_rmw addi %x, %m[] : (i3, memref<i3>) -> i3  // error: is atomic only on 8, 16, 32 or 64 bits, not on 3
+  return
+}
+
+// -----
+
+func.func private @weak() attributes {llvm.linkage = #llvm.linkage<weak>}  // error: has no body, so it cannot have 'weak' linkage
+
+// -----
+
+func.func @open(%c: i1, %m: memref<i1>) {
+  "my.region"() ({
+    cf.assert %c, "it is false"  // error: cannot become branches inside 'my.region'
+    memref.store %c, %m[] : memref<i1>
+  }) : () -> ()
+  return
+}
+
+// -----
+// TEST: opt --one-shot-bufferize
+
+func.func @pack(%from: tensor<8xf32>, %to: tensor<2x4xf32>) -> tensor<2x4xf32> {
+  %packed = linalg.pack %from inner_dims_pos = [0] inner_tiles = [4] into %to : tensor<8xf32> -> tensor<2x4xf32>  // error: cannot be bufferized
+  return %packed : tensor<2x4xf32>
+}
