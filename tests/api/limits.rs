@@ -42,6 +42,15 @@ fn aliases_cannot_build_what_is_too_deep_or_too_large_to_print() {
 }
 
 #[test]
+fn the_longest_integers_are_in_hexadecimal() {
+    let constant = |digits: String| terrace(&["opt"], format!("%c = arith.constant {digits} : i1000000"));
+    for digits in ["7".repeat(80_000), format!("-0x{}", "7".repeat(80_000))] {
+        assert!(constant(digits.clone()).output().contains(&format!("constant {digits} : ")));
+    }
+    constant("7".repeat(100_001)).fails(1, "more than the limit of 100000 digits");
+}
+
+#[test]
 fn types_and_constants_have_limits() {
     let of_rank =
         |kind: &str, rank| terrace(&["opt"], format!("func.func private @f({kind}<{}f32>)", "1x".repeat(rank)));

@@ -167,3 +167,27 @@ func.func @main() {
   return
 }
 //> ( 2, 2, 0, 2, 3, 4, 5, 2 )
+
+// -----
+
+// Vectors of one lane that no register fits.
+func.func @divide(%x: vector<1xi7>) -> vector<1xi7> attributes {no_inline} {
+  %by = arith.constant dense<-16> : vector<1xi7>
+  %quotient = arith.divsi %x, %by : vector<1xi7>
+  return %quotient : vector<1xi7>
+}
+func.func @double(%x: vector<1xi128>) -> vector<1xi128> attributes {no_inline} {
+  %sum = arith.addi %x, %x : vector<1xi128>
+  return %sum : vector<1xi128>
+}
+func.func @main() {
+  %narrow = arith.constant dense<-40> : vector<1xi7>
+  %quotient = call @divide(%narrow) : (vector<1xi7>) -> vector<1xi7>
+  vector.print %quotient : vector<1xi7>
+  %wide = arith.constant dense<21> : vector<1xi128>
+  %sum = call @double(%wide) : (vector<1xi128>) -> vector<1xi128>
+  vector.print %sum : vector<1xi128>
+  return
+}
+//> ( 2 )
+//> ( 42 )

@@ -40,7 +40,7 @@ impl Writer<'_> {
         let (ctx, message) = (self.ctx, self.c_string("division by zero"));
         let lanes = ty.element_count(ctx).unwrap_or(1);
         let flags = self.type_text(terrace_ir::decl::constraints::bool_like(ctx, ty).unwrap_or(Type::I1));
-        let ty = self.type_text(ty);
+        let (divide, ty) = (self.binary_lines(instruction, ty), self.type_text(ty));
         format!(
             "
 define internal {ty} @{name}({ty} %a, {ty} %b, ptr %file, i64 %line, i64 %column) alwaysinline {{
@@ -52,7 +52,7 @@ fail:
   call void inttoptr (i64 {fault} to ptr)(ptr {message}, ptr %file, i64 %line, i64 %column) cold noreturn
   unreachable
 divide:
-  %result = {instruction} {ty} %a, %b
+  {divide}
   ret {ty} %result
 }}
 "

@@ -94,7 +94,12 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn instruction(&mut self, op: Op, form: Form) -> bool {
         let (body, operands) = (self.body, self.body.operands(op));
-        if matches!(form, Form::Arithmetic) && self.checked_division(op) || self.hidden_cast(op) {
+        let is_call = match form {
+            Form::Arithmetic => self.checked_division(op) || self.lone_lane_arithmetic(op),
+            Form::Cast => self.hidden_cast(op),
+            _ => false,
+        };
+        if is_call {
             self.attachments(op);
             return true;
         } else if matches!(form, Form::Arithmetic | Form::Plain | Form::Cast) {

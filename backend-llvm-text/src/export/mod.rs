@@ -4,10 +4,10 @@
 //! declarations of intrinsics, metadata numbers) is settled when the pieces are joined in order.
 
 mod attributes;
-mod bitcast;
 mod calls;
 mod constants;
 mod debug;
+mod detours;
 mod division;
 mod fold;
 mod function;

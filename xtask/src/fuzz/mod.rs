@@ -139,7 +139,7 @@ impl Fuzz {
             }
         }
         for &route in &self.routes {
-            let suited = running.iter().filter(|(program, _)| route != Route::Mlir || program.suits_mlir());
+            let suited = running.iter().filter(|(program, _)| route != Route::Mlir || program.runs_under_mlir());
             let (programs, expected): (Vec<_>, Vec<_>) = suited.cloned().unzip();
             if programs.is_empty() {
                 continue;

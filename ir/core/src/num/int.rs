@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::{One, ToPrimitive, Zero};
 
+use super::MAX_DECIMAL_DIGITS;
+
 /// A bit pattern of a fixed width. Operations wrap, say whether they read it as signed, and need equal widths.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct ApInt {
@@ -161,6 +163,16 @@ impl ApInt {
             Some(value) if signed => out.push_str(itoa::Buffer::new().format(value as i64)),
             Some(value) => out.push_str(itoa::Buffer::new().format(value as u64)),
             None => out.push_str(&self.big(signed).to_string()),
+        }
+    }
+
+    /// As [`Self::write_decimal`], but in hexadecimal where that would take more digits than the parser reads.
+    pub fn write_literal(&self, signed: bool, out: &mut String) {
+        // A decimal digit holds more than three bits.
+        const MOST_BITS: u64 = 3 * MAX_DECIMAL_DIGITS as u64;
+        match (u64::from(self.width) > MOST_BITS).then(|| self.big(signed)).filter(|big| big.bits() > MOST_BITS) {
+            Some(big) => out.push_str(&format!("{big:#x}")),
+            None => self.write_decimal(signed, out),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Number literals, and their values in a given type.
 
 use super::Parser;
+use crate::num::MAX_DECIMAL_DIGITS;
 use crate::{ApInt, Attr, DYNAMIC, Float, FloatKind, Result, Signedness, Type, TypeKind};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +105,10 @@ impl<'a> Parser<'a> {
         };
         if number.form == Form::Float {
             return fail("a float literal cannot have the type");
+        }
+        if number.form == Form::Decimal && number.digits.len() > MAX_DECIMAL_DIGITS {
+            let message = format!("this integer has more than the limit of {MAX_DECIMAL_DIGITS} digits");
+            return Err(self.error_at(number.position, message).with_help("write it in hexadecimal"));
         }
         let Some(magnitude) = ApInt::from_digits(width, number.digits, number.radix()) else {
             return fail("this integer does not fit in");

@@ -46,7 +46,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn int_literal(&mut self, ty: Type, value: &ApInt) {
-        value.write_decimal(!(value.is_negative() && ty.is_unsigned_int(self.ctx)), &mut self.out);
+        value.write_literal(!(value.is_negative() && ty.is_unsigned_int(self.ctx)), &mut self.out);
     }
 
     /// Returns whether it was written in hexadecimal.

@@ -87,7 +87,7 @@ fn name_constant(ctx: &Context, body: &Body, op: Op, _: usize, out: &mut String)
         Some(AttrKind::Int(Type::I1, value)) => out.push_str(if value.is_zero() { "false" } else { "true" }),
         Some(AttrKind::Int(ty, value)) => {
             out.push('c');
-            value.write_decimal(true, out);
+            value.write_literal(true, out);
             if let Some(width) = ty.int_width(ctx) {
                 let _ = write!(out, "_i{width}");
             }

@@ -154,7 +154,9 @@ impl DataLayout {
 
     /// The distance between the elements of an array of the type.
     pub fn size(&self, ctx: &Context, ty: Type) -> u64 {
-        align_up(self.store_size(ctx, ty), self.abi_alignment(ctx, ty))
+        // An array's elements are padded already, and asking again at each level would be quadratic in its depth.
+        let alignment = if ArrayType::cast(ctx, ty).is_some() { 1 } else { self.abi_alignment(ctx, ty) };
+        align_up(self.store_size(ctx, ty), alignment)
     }
 
     /// The alignment that the type must have, in bytes.

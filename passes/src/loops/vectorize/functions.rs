@@ -10,6 +10,8 @@ use terrace_dialects::math::{self, Exp, Log, Tanh};
 use terrace_ir::decl::{OpDef, OpType};
 use terrace_ir::{Body, Builder, Op, Type, Value};
 
+use crate::lower::arithmetic::with_constant;
+
 /// Adding this rounds a small number to an integer, which is then in the low bits of the sum.
 const ROUNDER: f64 = (3u64 << 51) as f64;
 const FRACTION_BITS: i64 = 52;
@@ -41,11 +43,6 @@ fn shaped(b: &Builder<'_>, value: Value, element: Type) -> Type {
 
 fn with(b: &mut Builder<'_>, emit: Binary, x: Value, number: f64) -> Value {
     let number = Constant::float(b, b.type_of(x), number);
-    emit(b, x, number)
-}
-
-fn with_int(b: &mut Builder<'_>, emit: Binary, x: Value, number: i64) -> Value {
-    let number = Constant::int(b, b.type_of(x), number);
     emit(b, x, number)
 }
 
@@ -99,7 +96,7 @@ fn power_of_two(b: &mut Builder<'_>, x: Value, scale: f64) -> Value {
     let fraction = SubF::emit(b, exponent, whole);
     let series = (1..=10).scan(1.0, |term, n| Some(std::mem::replace(term, *term * LN_2 / f64::from(n))));
     let (near_one, bits) = (polynomial(b, fraction, series), reinterpreted(b, shifted, Type::I64));
-    let power = with_int(b, arith::ShLI::emit, bits, FRACTION_BITS);
+    let power = with_constant(b, arith::ShLI::emit, bits, FRACTION_BITS);
     let power = reinterpreted(b, power, Type::F64);
     MulF::emit(b, near_one, power)
 }
@@ -119,13 +116,13 @@ fn tanh(b: &mut Builder<'_>, x: Value) -> Value {
 fn log(b: &mut Builder<'_>, x: Value) -> Value {
     let (wide, least) = (widened(b, x), FRAC_1_SQRT_2.to_bits() as i64);
     let bits = reinterpreted(b, wide, Type::I64);
-    let moved = with_int(b, AddI::emit, bits, (EXPONENT_BIAS << FRACTION_BITS) - least);
-    let biased = with_int(b, arith::ShRUI::emit, moved, FRACTION_BITS);
-    let shifted = with_int(b, arith::OrI::emit, biased, ROUNDER.to_bits() as i64);
+    let moved = with_constant(b, AddI::emit, bits, (EXPONENT_BIAS << FRACTION_BITS) - least);
+    let biased = with_constant(b, arith::ShRUI::emit, moved, FRACTION_BITS);
+    let shifted = with_constant(b, arith::OrI::emit, biased, ROUNDER.to_bits() as i64);
     let shifted = reinterpreted(b, shifted, Type::F64);
     let exponent = with(b, SubF::emit, shifted, ROUNDER + EXPONENT_BIAS as f64);
-    let fraction = with_int(b, arith::AndI::emit, moved, (1 << FRACTION_BITS) - 1);
-    let near_one = with_int(b, AddI::emit, fraction, least);
+    let fraction = with_constant(b, arith::AndI::emit, moved, (1 << FRACTION_BITS) - 1);
+    let near_one = with_constant(b, AddI::emit, fraction, least);
     let near_one = reinterpreted(b, near_one, Type::F64);
     let (above, below) = (with(b, SubF::emit, near_one, 1.0), with(b, AddF::emit, near_one, 1.0));
     let ratio = DivF::emit(b, above, below);

@@ -138,7 +138,7 @@ fn select_if(b: &mut Builder<'_>, it: (Value, arith::CmpIPredicate, Value), x: V
 type Binary = fn(&mut Builder<'_>, Value, Value) -> Value;
 
 /// An integer op whose right operand is a constant.
-fn with_constant(b: &mut Builder<'_>, emit: Binary, x: Value, number: i64) -> Value {
+pub(crate) fn with_constant(b: &mut Builder<'_>, emit: Binary, x: Value, number: i64) -> Value {
     let constant = arith::Constant::int(b, b.type_of(x), number);
     emit(b, x, constant)
 }

@@ -38,6 +38,16 @@ impl Program {
         self.seed.is_multiple_of(2)
     }
 
+    /// LLVM's faults on vectors whose rows are one odd or wide integer reach MLIR, and are too common to steer round.
+    pub fn runs_under_mlir(&self) -> bool {
+        let has_odd_lone_lane = |rest: &str| {
+            let mut parts = rest.split('>').next().unwrap_or_default().rsplit('x');
+            let bits = parts.next().and_then(|element| element.strip_prefix('i')?.parse::<u32>().ok());
+            bits.is_some_and(|bits| !matches!(bits, 1 | 8 | 16 | 32 | 64)) && parts.next() == Some("1")
+        };
+        self.suits_mlir() && !module(std::slice::from_ref(self)).split("vector<").skip(1).any(has_odd_lone_lane)
+    }
+
     /// Each part comes before those inside it.
     pub fn parts(&self) -> Vec<u64> {
         Generator::write(self, &mut BTreeMap::new()).0

@@ -1,0 +1,87 @@
+//! Ways round faults in LLVM 22, for code that Terrace itself has compiled. An op that would meet one is written as a call
+//! of a function that does the same by other means.
+
+use terrace_dialect_llvm as llvm;
+use terrace_ir::{Op, Type};
+
+use super::Writer;
+
+impl Writer<'_> {
+    /// LLVM folds a cast of a constant vector wrongly when neither width of lane divides the other.
+    #[inline]
+    pub(super) fn must_hide_cast(&self, op: Op) -> bool {
+        let (ctx, body) = (self.ctx, self.body);
+        let lane = |ty: Type| ty.as_vector(ctx).filter(|it| !it.is_scalable())?.element.scalar_width(ctx);
+        self.shared.in_process.is_some()
+            && body.is::<llvm::Bitcast>(op)
+            && lane(body.type_of(body.operand(op, 0)))
+                .zip(lane(body.type_of(body.result(op, 0))))
+                .is_some_and(|(from, to)| !from.max(to).is_multiple_of(from.min(to)))
+    }
+
+    /// Sends the operand of such a cast through volatile memory, which hides that it is constant.
+    #[inline]
+    pub(super) fn hidden_cast(&mut self, op: Op) -> bool {
+        let is_needed = self.must_hide_cast(op);
+        if is_needed {
+            self.call_detour(op, |_, from, to| {
+                format!(
+                    "%cell = alloca {from}
+  store volatile {from} %a, ptr %cell
+  %hidden = load volatile {from}, ptr %cell
+  %result = bitcast {from} %hidden to {to}"
+                )
+            });
+        }
+        is_needed
+    }
+
+    /// The width of a vector's only lane, if no register has it. On those LLVM divides wrongly, or crashes as it adds.
+    fn odd_lone_lane(&self, ty: Type) -> Option<u32> {
+        let vector = ty.as_vector(self.ctx).filter(|vector| vector.shape[..] == [1] && !vector.is_scalable())?;
+        vector.element.int_width(self.ctx).filter(|bits| !matches!(bits, 1 | 8 | 16 | 32 | 64))
+    }
+
+    /// Does arithmetic on such a vector as on an integer.
+    #[inline]
+    pub(super) fn lone_lane_arithmetic(&mut self, op: Op) -> bool {
+        let (body, ty) = (self.body, self.body.type_of(self.body.result(op, 0)));
+        let is_needed = self.shared.in_process.is_some() && self.odd_lone_lane(ty).is_some();
+        if is_needed {
+            self.call_detour(op, |w, _, _| w.binary_lines(&body.def(op).name["llvm.".len()..], ty));
+        }
+        is_needed
+    }
+
+    /// The lines that make `%result` of `%a` and `%b`.
+    pub(super) fn binary_lines(&mut self, instruction: &str, ty: Type) -> String {
+        let (lane, ty) = (self.odd_lone_lane(ty), self.type_text(ty));
+        let Some(bits) = lane else { return format!("%result = {instruction} {ty} %a, %b") };
+        format!(
+            "%x = extractelement {ty} %a, i32 0
+  %y = extractelement {ty} %b, i32 0
+  %lane = {instruction} i{bits} %x, %y
+  %result = insertelement {ty} poison, i{bits} %lane, i32 0"
+        )
+    }
+
+    /// The function has the op's one or two operands as `%a` and `%b`. `lines` gets their type and that of `%result`.
+    fn call_detour(&mut self, op: Op, lines: impl FnOnce(&mut Self, &str, &str) -> String) {
+        let (body, operands) = (self.body, self.body.operands(op));
+        let mut name = format!("terrace.detour.{}", body.def(op).name);
+        let [from, to] = [operands[0], body.result(op, 0)].map(|value| {
+            name.push('.');
+            self.mangle(body.type_of(value), &mut name);
+            self.type_text(body.type_of(value))
+        });
+        if self.declared.insert(name.clone()) {
+            let second = if operands.len() > 1 { format!(", {from} %b") } else { String::new() };
+            let lines = lines(self, &from, &to);
+            let definition = format!(
+                "\ndefine internal {to} @{name}({from} %a{second}) alwaysinline {{\n  {lines}\n  ret {to} %result\n}}\n"
+            );
+            self.piece.declarations.push((name.clone(), definition));
+        }
+        self.list(&format!("call {to} @{name}("), operands.iter().copied(), ")", Self::typed_value);
+    }
+}
