@@ -191,3 +191,22 @@ func.func @main() {
 }
 //> ( 2 )
 //> ( 42 )
+
+// -----
+
+// An integer past a float's range becomes an infinity.
+func.func @convert(%x: vector<3xi200>) attributes {no_inline} {
+  %signed = arith.sitofp %x : vector<3xi200> to vector<3xf32>
+  vector.print %signed : vector<3xf32>
+  %first = vector.extract %x[0] : i200 from vector<3xi200>
+  %unsigned = arith.uitofp %first : i200 to f16
+  vector.print %unsigned : f16
+  return
+}
+func.func @main() {
+  %x = arith.constant dense<[-0x300000000000000000000000000000000000, -3, 0x500000000000000000000000000000000]> : vector<3xi200>
+  call @convert(%x) : (vector<3xi200>) -> ()
+  return
+}
+//> ( -inf, -3, inf )
+//> inf

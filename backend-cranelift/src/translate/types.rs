@@ -73,16 +73,15 @@ impl<'a> Types<'a> {
     }
 
     pub fn layout(&self, ty: Type) -> Result<Layout, Refusal> {
-        self.check_size(ty)?;
-        let (mut leaves, mut pending) = (Vec::new(), vec![(0, ty)]);
-        while let Some((offset, ty)) = pending.pop() {
+        // Sizes are handed down, since working one out takes time in proportion to the depth of its type.
+        let (mut leaves, mut pending) = (Vec::new(), vec![(0, ty, u64::from(self.check_size(ty)?))]);
+        while let Some((offset, ty, size)) = pending.pop() {
             if let Some(record) = StructType::cast(self.ctx, ty) {
                 let fields = self.layout.field_offsets(self.ctx, record).into_iter().zip(record.fields(self.ctx));
-                pending.extend(fields.rev().map(|(at, &field)| (offset + at, field)));
+                pending.extend(fields.rev().map(|(at, &field)| (offset + at, field, self.size(field))));
             } else if let Some(array) = ArrayType::cast(self.ctx, ty) {
-                let (element, stride) = (array.element(self.ctx), self.size(array.element(self.ctx)));
-                let count = if stride == 0 { 0 } else { array.count(self.ctx) };
-                pending.extend((0..count).rev().map(|index| (offset + index * stride, element)));
+                let (element, count) = (array.element(self.ctx), if size == 0 { 0 } else { array.count(self.ctx) });
+                pending.extend((0..count).rev().map(|index| (offset + index * (size / count), element, size / count)));
             } else if !is_void(self.ctx, ty) && TokenType::cast(self.ctx, ty).is_none() {
                 leaves.push((offset as i32, self.shape(ty)?));
             }
@@ -105,9 +104,22 @@ impl<'a> Types<'a> {
 
     /// The offset and the type of what lies at `position` inside nested aggregates.
     pub fn nested_member(&self, ty: Type, position: &[i64]) -> Result<(i64, Type), Refusal> {
-        position.iter().try_fold((0i64, ty), |(offset, ty), &index| {
-            self.member(ty, index).map(|(inner, member)| (offset.wrapping_add(inner), member))
-        })
+        let (mut offset, mut ty, mut size) = (0i64, ty, self.size(ty));
+        for &index in position {
+            let inner;
+            match ArrayType::cast(self.ctx, ty).filter(|_| (1..=LARGEST_VALUE).contains(&size)) {
+                Some(array) => {
+                    (ty, size) = (array.element(self.ctx), size / array.count(self.ctx));
+                    inner = index.wrapping_mul(size as i64);
+                }
+                None => {
+                    (inner, ty) = self.member(ty, index)?;
+                    size = self.size(ty);
+                }
+            }
+            offset = offset.wrapping_add(inner);
+        }
+        Ok((offset, ty))
     }
 }
 

@@ -2,7 +2,7 @@
 //! of a function that does the same by other means.
 
 use terrace_dialect_llvm as llvm;
-use terrace_ir::{Op, Type};
+use terrace_ir::{ApInt, Attr, Op, Type};
 
 use super::Writer;
 
@@ -34,6 +34,46 @@ impl Writer<'_> {
             });
         }
         is_needed
+    }
+
+    /// LLVM gives any float, not an infinity, for an integer beyond the range of `f32` or `f64`. Halves go through `f32`.
+    #[inline]
+    pub(super) fn overflowing_conversion(&mut self, op: Op) -> bool {
+        let (ctx, body, is_signed) = (self.ctx, self.body, self.body.is::<llvm::SIToFP>(op));
+        if self.shared.in_process.is_none() || !(is_signed || body.is::<llvm::UIToFP>(op)) {
+            return false;
+        }
+        let [from, to] = [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value));
+        let [integer, float] = [from, to].map(|ty| ty.element_or_self(ctx));
+        let range = match float.scalar_width(ctx) {
+            Some(..=32) => 128,
+            Some(64) => 1024,
+            _ => return false,
+        };
+        let Some(bits) = integer.int_width(ctx).filter(|&bits| bits > range + u32::from(is_signed)) else {
+            return false;
+        };
+        self.call_detour(op, |w, from_text, to_text| {
+            let flags = w.type_text(terrace_ir::decl::constraints::bool_like(ctx, from).unwrap_or(Type::I1));
+            let limit = ApInt::from_u64(bits, 1).shl(range);
+            let [least, most] = [limit.neg(), limit].map(|limit| w.splat_text(from, ctx.ap_int(integer, limit)));
+            let [below, above] = [-f64::INFINITY, f64::INFINITY].map(|end| w.splat_text(to, ctx.float(float, end)));
+            let (sign, lower_part) = if is_signed { ('s', "%low") } else { ('u', "%plain") };
+            format!(
+                "%plain = {sign}itofp {from_text} %a to {to_text}
+  %is_low = icmp sge {least}, %a
+  %low = select {flags} %is_low, {below}, {to_text} %plain
+  %is_high = icmp {sign}le {most}, %a
+  %result = select {flags} %is_high, {above}, {to_text} {lower_part}"
+            )
+        });
+        true
+    }
+
+    /// The type, and a constant of it that has this in every lane.
+    fn splat_text(&mut self, ty: Type, lane: Attr) -> String {
+        let constant = self.attr_constant(if ty.as_vector(self.ctx).is_some() { self.ctx.splat(ty, lane) } else { lane }, ty);
+        self.capture(|w| w.typed_constant(&constant, ty))
     }
 
     /// The width of a vector's only lane, if no register has it. On those LLVM divides wrongly, or crashes as it adds.

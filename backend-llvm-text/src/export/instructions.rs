@@ -96,7 +96,7 @@ impl Writer<'_> {
         let (body, operands) = (self.body, self.body.operands(op));
         let is_call = match form {
             Form::Arithmetic => self.checked_division(op) || self.lone_lane_arithmetic(op),
-            Form::Cast => self.hidden_cast(op),
+            Form::Cast => self.hidden_cast(op) || self.overflowing_conversion(op),
             _ => false,
         };
         if is_call {

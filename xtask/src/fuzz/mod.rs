@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use compare::{Failure, fault, outcomes};
 use program::Program;
-use routes::{Route, Setup, Tools};
+use routes::{Route, Setup, Tools, is_crash_of_mlir};
 
 use crate::shell::{cargo, output_of, run, target_dir};
 use crate::{tools, www};
@@ -145,9 +145,13 @@ impl Fuzz {
                 continue;
             }
             let setup = Setup::new(route, seeds.start);
-            *counts.entry(route).or_default() += programs.len();
             for ((outcome, program), expected) in outcomes(tools, &setup, &programs).iter().zip(programs).zip(expected)
             {
+                if outcome.as_ref().is_err_and(|reason| is_crash_of_mlir(reason)) {
+                    println!("MLIR crashed as it compiled seed {}, which is not counted", program.seed);
+                    continue;
+                }
+                *counts.entry(route).or_default() += 1;
                 failures.extend(fault(&expected, outcome).map(|reason| Failure {
                     program,
                     setup: setup.clone(),

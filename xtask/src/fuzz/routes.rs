@@ -136,6 +136,11 @@ impl Tools {
     }
 }
 
+/// Whether MLIR died before the program started, so that it has no answer to compare.
+pub fn is_crash_of_mlir(reason: &str) -> bool {
+    reason.contains("mlir-opt-22, signal") || reason.contains("mlir-runner-22, signal: 6 (SIGABRT): LLVM ERROR")
+}
+
 /// Checks that the text reads back the same. As in MLIR, reading may simplify an affine expression a little further.
 fn settled(mut text: String, read_back: impl Fn(&str) -> Result<String>) -> Result<String> {
     let has_no_map = |line: &&str| !["affine.", "#map", "#set"].iter().any(|word| line.contains(word));
