@@ -210,3 +210,27 @@ func.func @main() {
 }
 //> ( -inf, -3, inf )
 //> inf
+
+// -----
+
+// A masked store of one truncated lane leaves its neighbours alone.
+func.func @store_first(%wide: vector<4xi32>, %m: memref<4xi8>) attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %first = arith.constant dense<[true, false, false, false]> : vector<4xi1>
+  %narrow = arith.trunci %wide : vector<4xi32> to vector<4xi8>
+  vector.maskedstore %m[%c0], %first, %narrow : memref<4xi8>, vector<4xi1>, vector<4xi8>
+  return
+}
+memref.global @wide : memref<4xi32> = dense<0x01020304>
+memref.global @narrow : memref<4xi8> = dense<9>
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %from = memref.get_global @wide : memref<4xi32>
+  %to = memref.get_global @narrow : memref<4xi8>
+  %wide = vector.load %from[%c0] : memref<4xi32>, vector<4xi32>
+  call @store_first(%wide, %to) : (vector<4xi32>, memref<4xi8>) -> ()
+  %found = vector.load %to[%c0] : memref<4xi8>, vector<4xi8>
+  vector.print %found : vector<4xi8>
+  return
+}
+//> ( 4, 9, 9, 9 )

@@ -224,6 +224,11 @@ impl<'a> Writer<'a> {
             if let Some(block) = block.filter(|_| block != current) {
                 self.block_start(block, current.replace(block).is_none());
             }
+            let replaced = self.hidden_mask(op).map(|(mask, name)| {
+                let slot = self.locals.slots[mask.index()];
+                self.locals.set_constant(mask, Constant::Expression(name));
+                (mask, slot)
+            });
             let start = self.out.len();
             self.put("  ");
             if let Some(Slot::Number(number)) = body.results(op).next().map(|result| self.locals.slots[result.index()])
@@ -236,6 +241,9 @@ impl<'a> Writer<'a> {
                 self.out.push('\n');
             } else {
                 self.out.truncate(start);
+            }
+            if let Some((mask, slot)) = replaced {
+                self.locals.slots[mask.index()] = slot;
             }
             self.check(op)?;
         }

@@ -7,7 +7,6 @@ mod attributes;
 mod calls;
 mod constants;
 mod debug;
-mod detours;
 mod division;
 mod fold;
 mod function;
@@ -20,6 +19,7 @@ mod nvvm;
 mod symbols;
 mod text;
 mod types;
+mod workarounds;
 
 use std::fmt::Write;
 

@@ -212,7 +212,9 @@ impl Generator<'_> {
         let at = list(
             (0..rank).map(|axis| self.index(if fits[axis] { shape[axis] - sizes[axis] + 1 } else { shape[axis] })),
         );
-        let mask = if self.chance(25) { format!(", {}", self.any_mask(&sizes).0) } else { String::new() };
+        // MLIR takes a write that spans a tensor to replace all of it, whatever its mask.
+        let may_mask = memory.is_none() || !self.program.suits_mlir() || sizes.iter().zip(&shape).any(|(a, b)| a < b);
+        let mask = if self.chance(25) && may_mask { format!(", {}", self.any_mask(&sizes).0) } else { String::new() };
         let (fits, map) = (list(permuted(&fits, &order)), projection(rank, &order));
         Some((shape, at, format!("{mask} {{in_bounds = [{fits}], permutation_map = affine_map<{map}>}}")))
     }

@@ -2,9 +2,14 @@
 //! of a function that does the same by other means.
 
 use terrace_dialect_llvm as llvm;
-use terrace_ir::{ApInt, Attr, Op, Type};
+use terrace_ir::{ApInt, Attr, Op, Type, Value};
 
 use super::Writer;
+
+/// The lines that make `%hidden` of `%a`, through volatile memory, so that LLVM cannot tell that it is constant.
+fn hiding(ty: &str) -> String {
+    format!("%cell = alloca {ty}\n  store volatile {ty} %a, ptr %cell\n  %hidden = load volatile {ty}, ptr %cell")
+}
 
 impl Writer<'_> {
     /// LLVM folds a cast of a constant vector wrongly when neither width of lane divides the other.
@@ -19,21 +24,32 @@ impl Writer<'_> {
                 .is_some_and(|(from, to)| !from.max(to).is_multiple_of(from.min(to)))
     }
 
-    /// Sends the operand of such a cast through volatile memory, which hides that it is constant.
+    /// Hides the operand of such a cast.
     #[inline]
     pub(super) fn hidden_cast(&mut self, op: Op) -> bool {
         let is_needed = self.must_hide_cast(op);
         if is_needed {
-            self.call_detour(op, |_, from, to| {
-                format!(
-                    "%cell = alloca {from}
-  store volatile {from} %a, ptr %cell
-  %hidden = load volatile {from}, ptr %cell
-  %result = bitcast {from} %hidden to {to}"
-                )
-            });
+            self.call_stand_in(op, |_, from, to| format!("{}\n  %result = bitcast {from} %hidden to {to}", hiding(from)));
         }
         is_needed
+    }
+
+    /// With AVX-512, LLVM merges a truncation into a masked store, and if it then finds that the mask has one lane set,
+    /// stores that lane at its old width. This writes a line that hides such a store's mask, and gives its name.
+    #[inline]
+    pub(super) fn hidden_mask(&mut self, op: Op) -> Option<(Value, String)> {
+        let (ctx, body) = (self.ctx, self.body);
+        let store = self.shared.in_process.and(body.cast::<llvm::intr::MaskedStore>(op))?;
+        let stored = body.type_of(store.value(body));
+        stored.as_vector(ctx).filter(|it| !it.is_scalable())?.element.int_width(ctx).filter(|&bits| bits < 64)?;
+        let (mask, mut name) = (store.mask(body), "terrace.hide.".to_owned());
+        self.mangle(body.type_of(mask), &mut name);
+        let (ty, hidden) = (self.type_text(body.type_of(mask)), format!("%mask{}", op.index()));
+        self.define_once(&name, |_| {
+            format!("{ty} @{name}({ty} %a) alwaysinline {{\n  {}\n  ret {ty} %hidden", hiding(&ty))
+        });
+        self.list(&format!("  {hidden} = call {ty} @{name}("), [mask], ")\n", Self::typed_value);
+        Some((mask, hidden))
     }
 
     /// LLVM gives any float, not an infinity, for an integer beyond the range of `f32` or `f64`. Halves go through `f32`.
@@ -53,7 +69,7 @@ impl Writer<'_> {
         let Some(bits) = integer.int_width(ctx).filter(|&bits| bits > range + u32::from(is_signed)) else {
             return false;
         };
-        self.call_detour(op, |w, from_text, to_text| {
+        self.call_stand_in(op, |w, from_text, to_text| {
             let flags = w.type_text(terrace_ir::decl::constraints::bool_like(ctx, from).unwrap_or(Type::I1));
             let limit = ApInt::from_u64(bits, 1).shl(range);
             let [least, most] = [limit.neg(), limit].map(|limit| w.splat_text(from, ctx.ap_int(integer, limit)));
@@ -88,7 +104,7 @@ impl Writer<'_> {
         let (body, ty) = (self.body, self.body.type_of(self.body.result(op, 0)));
         let is_needed = self.shared.in_process.is_some() && self.odd_lone_lane(ty).is_some();
         if is_needed {
-            self.call_detour(op, |w, _, _| w.binary_lines(&body.def(op).name["llvm.".len()..], ty));
+            self.call_stand_in(op, |w, _, _| w.binary_lines(&body.def(op).name["llvm.".len()..], ty));
         }
         is_needed
     }
@@ -106,22 +122,26 @@ impl Writer<'_> {
     }
 
     /// The function has the op's one or two operands as `%a` and `%b`. `lines` gets their type and that of `%result`.
-    fn call_detour(&mut self, op: Op, lines: impl FnOnce(&mut Self, &str, &str) -> String) {
+    fn call_stand_in(&mut self, op: Op, lines: impl FnOnce(&mut Self, &str, &str) -> String) {
         let (body, operands) = (self.body, self.body.operands(op));
-        let mut name = format!("terrace.detour.{}", body.def(op).name);
+        let mut name = format!("terrace.instead.{}", body.def(op).name);
         let [from, to] = [operands[0], body.result(op, 0)].map(|value| {
             name.push('.');
             self.mangle(body.type_of(value), &mut name);
             self.type_text(body.type_of(value))
         });
-        if self.declared.insert(name.clone()) {
+        self.define_once(&name, |w| {
             let second = if operands.len() > 1 { format!(", {from} %b") } else { String::new() };
-            let lines = lines(self, &from, &to);
-            let definition = format!(
-                "\ndefine internal {to} @{name}({from} %a{second}) alwaysinline {{\n  {lines}\n  ret {to} %result\n}}\n"
-            );
-            self.piece.declarations.push((name.clone(), definition));
-        }
+            format!("{to} @{name}({from} %a{second}) alwaysinline {{\n  {}\n  ret {to} %result", lines(w, &from, &to))
+        });
         self.list(&format!("call {to} @{name}("), operands.iter().copied(), ")", Self::typed_value);
+    }
+
+    /// `text` gives what stands between `define internal` and the function's closing brace.
+    fn define_once(&mut self, name: &str, text: impl FnOnce(&mut Self) -> String) {
+        if self.declared.insert(name.to_owned()) {
+            let definition = format!("\ndefine internal {}\n}}\n", text(self));
+            self.piece.declarations.push((name.to_owned(), definition));
+        }
     }
 }
