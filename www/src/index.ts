@@ -1,6 +1,15 @@
 /** `terrace`: the compiler, for Node, pages and workers. */
 
-import { type CompilerSource, type Instance, compileCompiler, explainTrap, instantiate, instantiateNow } from "./compiler/instance.js";
+import type { Call } from "./compiler/bindings.js";
+import {
+  type CompilerSource,
+  type Instance,
+  compileCompiler,
+  explainTrap,
+  instantiate,
+  instantiateNow,
+  retryOnOwnStack,
+} from "./compiler/instance.js";
 import { TerraceError } from "./error.js";
 import { compileRuntime, isPage } from "./runtime/engine.js";
 import { type LoadOptions, type Program, load } from "./runtime/index.js";
@@ -34,7 +43,7 @@ class Terrace {
 
   /** The size of the compiler's memory. */
   get memoryBytes(): number {
-    return this.#instance?.memory.buffer.byteLength ?? 0;
+    return this.#instance?.exports.memory.buffer.byteLength ?? 0;
   }
 
   /** Parses and verifies. The list is empty for a valid text. */
@@ -106,16 +115,24 @@ class Terrace {
 
   #call<T>(method: string, text: string, options: types.PipelineOptions = {}, keep?: (bytes: Uint8Array) => void): T {
     if (typeof text !== "string") throw new TypeError(`the text must be a string, but is of type ${typeof text}`);
-    const request = JSON.stringify({ ...options, imports: undefined, pipeline: [options.pipeline ?? []].flat().join(",") });
-    const { bindings } = (this.#instance ??= instantiateNow(this.#module));
-    let answer: Answer<T>;
+    let reply = "";
+    const call: Call = {
+      method,
+      text,
+      options: JSON.stringify({ ...options, imports: undefined, pipeline: [options.pipeline ?? []].flat().join(",") }),
+      keep: (bytes) => keep?.(bytes),
+      reply: (answer) => (reply = answer),
+    };
+    const { exports } = (this.#instance ??= instantiateNow(this.#module));
     try {
-      answer = JSON.parse(bindings.call(method, text, request, { keep: (bytes) => keep?.(bytes) }));
+      exports.serve(call);
     } catch (error) {
       // Its memory may be in any state.
       this.#instance = undefined;
-      throw explainTrap(error);
+      retryOnOwnStack(this.#module, error, call);
+      if (!reply) throw explainTrap(error);
     }
+    const answer: Answer<T> = JSON.parse(reply);
     answer.messages.forEach((message) => options.onMessage?.(message));
     if ("errors" in answer) throw new TerraceError(answer.errors);
     return answer.value;

@@ -119,7 +119,11 @@ test("passes and dialects are listed", () => {
 test("neither a full stack nor a program's fault harms the compiler", async () => {
   const deep = `func.func @f() { ${"scf.execute_region { ".repeat(2000)}${"scf.yield } ".repeat(2000)} return }`;
   const atDepth = (frames) => (frames > 0 ? [atDepth(frames - 1)][0] : terrace.verify(deep));
+  // A newer engine would lend another stack.
+  const { promising } = globalThis.WebAssembly;
+  globalThis.WebAssembly.promising = undefined;
   assert.match(atDepth(5000)[0].message, /ran out of stack/);
+  globalThis.WebAssembly.promising = promising;
   const { functions } = await terrace.compile(`func.func @f(%x: i32) -> i32 { %y = arith.divsi %x, %x : i32\n return %y : i32 }`);
   assert.throws(() => functions.f(0), Fault);
   assert.equal((await terrace.compile(SUM)).functions.sum(Float32Array.of(1, 2, 4)), 7);

@@ -21,11 +21,23 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
 
-    /// Takes a result that is bytes.
-    pub type Sink;
+    /// `Call` of `www/src/compiler/bindings.d.ts`.
+    pub type Call;
+
+    #[wasm_bindgen(method, getter)]
+    fn method(this: &Call) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn text(this: &Call) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    fn options(this: &Call) -> String;
 
     #[wasm_bindgen(method)]
-    fn keep(this: &Sink, bytes: &[u8]);
+    fn keep(this: &Call, bytes: &[u8]);
+
+    #[wasm_bindgen(method)]
+    fn reply(this: &Call, answer: &str);
 }
 
 /// A panic would otherwise be a trap with no message.
@@ -34,22 +46,24 @@ fn throw_panics() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 }
 
-/// Does what the method of this name in `www/src/index.ts` promises, in a context of its own.
+/// Does what a method of `www/src/index.ts` promises, in a context of its own. It takes one object and returns nothing,
+/// so that it needs no bindings and can be entered on another stack.
 #[wasm_bindgen]
-pub fn call(method: &str, text: &str, options: &str, sink: &Sink) -> String {
-    let request = Request::new(text, serde_json::from_str(options).unwrap_or_default());
-    let (key, outcome) = match answer(&request, method, sink) {
+pub fn serve(call: &Call) {
+    let text = call.text();
+    let request = Request::new(&text, serde_json::from_str(&call.options()).unwrap_or_default());
+    let (key, outcome) = match answer(&request, call) {
         Ok(value) => ("value", value),
         Err(error) => ("errors", request.describe([&error]).into()),
     };
     let mut answer = json!({ "messages": request.described_messages() });
     answer[key] = outcome;
-    answer.to_string()
+    call.reply(&answer.to_string());
 }
 
-fn answer(request: &Request<'_>, method: &str, sink: &Sink) -> Result<Json> {
+fn answer(request: &Request<'_>, call: &Call) -> Result<Json> {
     let Request { ctx, registry, .. } = request;
-    Ok(match method {
+    Ok(match call.method().as_str() {
         "verify" => request.parse().map(|_| json!([]))?,
         "opt" => ir::print(ctx, &request.optimized()?, request.printing()).into(),
         "steps" => steps::record(request),
@@ -69,9 +83,9 @@ fn answer(request: &Request<'_>, method: &str, sink: &Sink) -> Result<Json> {
             json!({ "text": upgraded.text, "warnings": request.describe(&upgraded.warnings) })
         }
         "build" => {
-            sink.keep(&wasm::build(ctx, registry, request.transformed()?, &request.building()?)?);
+            call.keep(&wasm::build(ctx, registry, request.transformed()?, &request.building()?)?);
             Json::Null
         }
-        _ => ir::bail!(ir::Loc::UNKNOWN, "the compiler has no method '{method}'"),
+        method => ir::bail!(ir::Loc::UNKNOWN, "the compiler has no method '{method}'"),
     })
 }

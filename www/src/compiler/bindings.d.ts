@@ -21,11 +21,25 @@ export interface Host {
   pack(shape: Uint32Array, bytes: Uint8Array): Packed;
 }
 
+/** One use of a method. The options and the answer are JSON. */
+export interface Call {
+  method: string;
+  text: string;
+  options: string;
+  /** Gets a result that is bytes. */
+  keep(bytes: Uint8Array): void;
+  reply(answer: string): void;
+}
+
+/** The module's own exports. */
+export interface Exports {
+  memory: WebAssembly.Memory;
+  serve: (call: Call) => void;
+}
+
 export interface Bindings {
-  (options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
-  initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
-  /** The options and the answer are JSON. `keep` gets a result that is bytes. */
-  call(method: string, text: string, options: string, sink: { keep(bytes: Uint8Array): void }): string;
+  (options: { module_or_path: WebAssembly.Module }): Promise<Exports>;
+  initSync(options: { module: WebAssembly.Module }): Exports;
   /** Returns the exit status. */
   command(words: string[], host: Host): number;
 }

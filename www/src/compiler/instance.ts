@@ -1,13 +1,15 @@
 /** Finding, compiling and instantiating the compiler's own WebAssembly. */
 
 import { type TerraceError, unplacedError } from "../error.js";
-import { type Bindings, bind } from "./bindings.js";
+import { type Bindings, type Call, type Exports, bind } from "./bindings.js";
 
 export type CompilerSource = URL | string | BufferSource | Response | WebAssembly.Module;
 
+const FULL_ENGINE_STACK = /call stack|recursion/i;
+
 export interface Instance {
   bindings: Bindings;
-  memory: WebAssembly.Memory;
+  exports: Exports;
 }
 
 export async function compileCompiler(
@@ -29,21 +31,31 @@ export async function compileCompiler(
 
 export function instantiateNow(module: WebAssembly.Module): Instance {
   const bindings = bind();
-  return { bindings, memory: bindings.initSync({ module }).memory };
+  return { bindings, exports: bindings.initSync({ module }) };
 }
 
 /** Only a page's main thread limits the size of a module that is instantiated at once. */
 export async function instantiate(module: WebAssembly.Module): Promise<Instance> {
   if (typeof document === "undefined") return instantiateNow(module);
   const bindings = bind();
-  return { bindings, memory: (await bindings({ module_or_path: module })).memory };
+  return { bindings, exports: await bindings({ module_or_path: module }) };
+}
+
+/**
+ * Tries a call again after it has filled the engine's stack. A worker has half the stack of a page, but an export that
+ * `WebAssembly.promising` wraps gets one of its own. The compiler never waits, so it has replied or failed on return.
+ */
+export function retryOnOwnStack(module: WebAssembly.Module, error: unknown, call: Call): void {
+  const { promising } = WebAssembly as { promising?: (serve: Exports["serve"]) => (call: Call) => Promise<void> };
+  if (!promising || !(error instanceof Error) || !FULL_ENGINE_STACK.test(error.message)) return;
+  promising(instantiateNow(module).exports.serve)(call).catch(() => undefined);
 }
 
 /** Why the compiler stopped in the middle of a call. */
 export function explainTrap(error: unknown): TerraceError {
   const message = error instanceof Error ? error.message : String(error);
   // Its own stack lies at the bottom of its memory, so that an overflow is out of bounds.
-  if (/call stack|recursion|out of bounds/i.test(message)) {
+  if (FULL_ENGINE_STACK.test(message) || /out of bounds/i.test(message)) {
     return unplacedError("the compiler ran out of stack; the input is nested too deeply for this engine", error);
   }
   // A panic throws its own message, which leaves a failed allocation as the only reason to abort.
