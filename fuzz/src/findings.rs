@@ -28,7 +28,9 @@ pub fn record(input: &str, work: impl FnOnce()) -> bool {
     (place, words).hash(&mut kind);
     let path = folder.join(format!("{:08x}", kind.finish() as u32));
     if fs::metadata(&path).ok().is_none_or(|earlier| earlier.len() > input.len() as u64) {
-        fs::write(&path, input).and_then(|()| fs::write(path.with_extension("txt"), report)).expect("it can be written");
+        fs::write(&path, input)
+            .and_then(|()| fs::write(path.with_extension("txt"), report))
+            .expect("it can be written");
     }
     false
 }

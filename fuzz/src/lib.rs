@@ -35,7 +35,8 @@ pub fn attempt(text: &str, work: fn(&Context, &str) -> Result<()>) -> Corpus {
         }
     };
     let thread = std::thread::Builder::new().stack_size(ir::parallel::STACK_SIZE);
-    let on_thread = || std::thread::scope(|scope| drop(thread.spawn_scoped(scope, run).expect("a thread starts").join()));
+    let on_thread =
+        || std::thread::scope(|scope| drop(thread.spawn_scoped(scope, run).expect("a thread starts").join()));
     if findings::record(text, on_thread) { Corpus::Keep } else { Corpus::Reject }
 }
 

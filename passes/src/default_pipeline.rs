@@ -220,7 +220,10 @@ fn needs_of_types(ctx: &Context, module: &Body) -> impl Iterator<Item = &'static
         for ty in defined_types(ctx, body, op) {
             has_huge |= is_too_large(ctx, ty);
             has_tensors |= ty.is_tensor(ctx);
-            has_scalable |= ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable())
+            has_scalable |= ty
+                .as_vector(ctx)
+                .or_else(|| ty.element(ctx)?.as_vector(ctx))
+                .is_some_and(|vector| vector.is_scalable())
                 && !std::ptr::eq(body.def(op).dialect, &terrace_dialect_llvm::DIALECT);
         }
     });

@@ -40,3 +40,21 @@ func.func @pack(%from: tensor<8xf32>, %to: tensor<2x4xf32>) -> tensor<2x4xf32> {
   %packed = linalg.pack %from inner_dims_pos = [0] inner_tiles = [4] into %to : tensor<8xf32> -> tensor<2x4xf32>  // error: cannot be bufferized
   return %packed : tensor<2x4xf32>
 }
+
+// -----
+// TEST: build --emit llvm
+
+!endless = !llvm.struct<"a", (i8, array<2 x struct<"b", (struct<"a">)>>)>
+llvm.func @same(%v: !endless) -> !endless {  // error: uses the struct "a", which holds itself
+  llvm.return %v : !endless
+}
+
+// -----
+// TEST: build --emit clif
+
+!endless = !llvm.struct<"a", (i8, struct<"a">)>
+llvm.func @f(%p: !llvm.ptr, %q: !llvm.ptr) {
+  %v = llvm.load %p : !llvm.ptr -> !endless  // error: the Cranelift back end holds at most
+  llvm.store %v, %q : !endless, !llvm.ptr
+  llvm.return
+}

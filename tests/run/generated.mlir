@@ -234,3 +234,86 @@ func.func @main() {
   return
 }
 //> ( 4, 9, 9, 9 )
+
+// -----
+
+// Vectors are passed on the stack after it has grown by each of these sizes.
+func.func @last(%rows: vector<12x8xi64>, %cells: memref<?xi8>) attributes {no_inline} {
+  %x = vector.extract %rows[11, 7] : i64 from vector<12x8xi64>
+  vector.print %x : i64
+  return
+}
+func.func @grow(%bytes: index) attributes {no_inline} {
+  %cells = memref.alloca(%bytes) : memref<?xi8>
+  %rows = arith.constant dense<5> : vector<12x8xi64>
+  call @last(%rows, %cells) : (vector<12x8xi64>, memref<?xi8>) -> ()
+  return
+}
+func.func @main() {
+  affine.for %bytes = 16 to 80 step 16 {
+    func.call @grow(%bytes) : (index) -> ()
+  }
+  return
+}
+//> 5
+//> 5
+//> 5
+//> 5
+
+// -----
+
+// Scalable vectors that are only a memref's elements are fixed too.
+func.func @main() {
+  %rows = memref.alloc() : memref<3xvector<[4]xi32>>
+  %c0 = arith.constant 0 : index
+  %count = memref.dim %rows, %c0 : memref<3xvector<[4]xi32>>
+  vector.print %count : index
+  memref.dealloc %rows : memref<3xvector<[4]xi32>>
+  return
+}
+//> 3
+
+// -----
+
+// Flags are cast to a vector of one odd lane.
+func.func @pack(%a: vector<2xf64>, %b: vector<2xf64>, %again: i1) attributes {no_inline} {
+  %flags = arith.cmpf ueq, %a, %b : vector<2xf64>
+  %bits = vector.bitcast %flags : vector<2xi1> to vector<1xi2>
+  cf.cond_br %again, ^show, ^end
+^show:
+  %wide = arith.extui %bits : vector<1xi2> to vector<1xi8>
+  vector.print %wide : vector<1xi8>
+  cf.br ^end
+^end:
+  return
+}
+func.func @main() {
+  %a = arith.constant dense<[1.0, 2.0]> : vector<2xf64>
+  %b = arith.constant dense<[3.0, 2.0]> : vector<2xf64>
+  %true = arith.constant true
+  call @pack(%a, %b, %true) : (vector<2xf64>, vector<2xf64>, i1) -> ()
+  return
+}
+//> ( 2 )
+
+// -----
+
+// One flag is passed as a vector.
+func.func @fifth(%a: i64, %b: i1, %c: i1, %flag: vector<1xi1>, %v: vector<16xf64>) -> (i1, i1) attributes {no_inline} {
+  %x = vector.extract %flag[0] : i1 from vector<1xi1>
+  return %x, %b : i1, i1
+}
+func.func @hand_on(%flag: vector<1xi1>) -> (i1, i1) attributes {no_inline} {
+  %zero = arith.constant 0 : i64
+  %false = arith.constant false
+  %zeros = arith.constant dense<0.0> : vector<16xf64>
+  %x:2 = call @fifth(%zero, %false, %false, %flag, %zeros) : (i64, i1, i1, vector<1xi1>, vector<16xf64>) -> (i1, i1)
+  return %x#0, %x#1 : i1, i1
+}
+func.func @main() {
+  %flag = arith.constant dense<true> : vector<1xi1>
+  %x:2 = call @hand_on(%flag) : (vector<1xi1>) -> (i1, i1)
+  vector.print %x#0 : i1
+  return
+}
+//> 1

@@ -90,7 +90,13 @@ impl Clang {
         command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
         // LLVM lowers the matrix intrinsics only on request.
         command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
-        run(command.arg(&source).arg("-o").arg(&output).args(flags))?;
+        if let Err(why) = run(command.arg(&source).arg("-o").arg(&output).args(flags)) {
+            // LLVM 22 crashes on some short vectors of `i1` that it keeps in AVX-512's mask registers.
+            let is_for_x86 = flags.iter().any(|flag| flag.as_ref() == super::EXACT_BF16[0]);
+            if !(is_for_x86 && why.contains("error in backend")) || run(command.arg("-mno-avx512f")).is_err() {
+                return Err(why);
+            }
+        }
         take(&output)
     }
 }

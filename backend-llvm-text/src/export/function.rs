@@ -38,6 +38,8 @@ pub(super) struct Locals<'a> {
     /// False in the region of a global.
     pub in_function: bool,
     pub scope: Option<Scope>,
+    /// Whether some call has a vector or an aggregate among its arguments.
+    pub passes_vectors: bool,
     slots: Vec<Slot>,
     constants: Vec<Constant<'a>>,
     labels: Vec<Label>,
@@ -82,6 +84,7 @@ impl<'a> Writer<'a> {
     fn reset_locals(&mut self, in_function: bool) {
         let locals = &mut self.locals;
         (locals.in_function, locals.next_number) = (in_function, 0);
+        locals.passes_vectors = false;
         locals.slots.clear();
         locals.slots.resize(self.body.value_capacity(), Slot::Unknown);
         locals.labels.resize(self.body.block_capacity(), Label::Number(0));
@@ -188,6 +191,7 @@ impl<'a> Writer<'a> {
             arguments.iter().filter(|_| has_phis).for_each(|&argument| self.locals.number(argument));
             for op in body.ops(block) {
                 if let Some(form) = self.place(op)? {
+                    self.locals.passes_vectors |= matches!(form, Form::Call(_)) && self.may_pass_vectors(op);
                     self.locals.instructions.push((op, form));
                 }
             }

@@ -55,6 +55,9 @@ impl Writer<'_> {
                     self.list("", [array.element(ctx)], "]", Self::ty);
                 } else if let Some(record) = StructType::cast(ctx, ty) {
                     let Some(name) = record.name(ctx) else { return self.struct_body(record) };
+                    if record.is_endless(ctx) {
+                        self.refuse(format!("uses the struct \"{}\", which holds itself", name.as_str(ctx)));
+                    }
                     push_symbol(&mut self.out, '%', name.as_bytes(ctx));
                     self.undefined_structs.push(record);
                 } else if let Some(function) = FuncType::cast(ctx, ty) {

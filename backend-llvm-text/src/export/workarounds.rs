@@ -12,24 +12,32 @@ fn hiding(ty: &str) -> String {
 }
 
 impl Writer<'_> {
-    /// LLVM folds a cast of a constant vector wrongly when neither width of lane divides the other.
+    /// LLVM folds a cast of a constant vector wrongly when neither width of lane divides the other, and may crash on one
+    /// from a comparison to [a lone lane](Self::odd_lone_lane).
     #[inline]
     pub(super) fn must_hide_cast(&self, op: Op) -> bool {
         let (ctx, body) = (self.ctx, self.body);
         let lane = |ty: Type| ty.as_vector(ctx).filter(|it| !it.is_scalable())?.element.scalar_width(ctx);
-        self.shared.in_process.is_some()
-            && body.is::<llvm::Bitcast>(op)
-            && lane(body.type_of(body.operand(op, 0)))
-                .zip(lane(body.type_of(body.result(op, 0))))
-                .is_some_and(|(from, to)| !from.max(to).is_multiple_of(from.min(to)))
+        if self.shared.in_process.is_none() || !body.is::<llvm::Bitcast>(op) {
+            return false;
+        }
+        let [from, to] = [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value));
+        let are_uneven = |(from, to): (u32, u32)| !from.max(to).is_multiple_of(from.min(to));
+        lane(from).zip(lane(to)).is_some_and(are_uneven) || (lane(from) == Some(1) && self.odd_lone_lane(to).is_some())
     }
 
-    /// Hides the operand of such a cast.
+    /// Hides the operand of such a cast, or makes the lone lane as an integer.
     #[inline]
     pub(super) fn hidden_cast(&mut self, op: Op) -> bool {
         let is_needed = self.must_hide_cast(op);
         if is_needed {
-            self.call_stand_in(op, |_, from, to| format!("{}\n  %result = bitcast {from} %hidden to {to}", hiding(from)));
+            let lane = self.odd_lone_lane(self.body.type_of(self.body.result(op, 0)));
+            self.call_stand_in(op, |_, from, to| match lane {
+                Some(bits) => format!(
+                    "%lane = bitcast {from} %a to i{bits}\n  %result = insertelement {to} poison, i{bits} %lane, i32 0"
+                ),
+                None => format!("{}\n  %result = bitcast {from} %hidden to {to}", hiding(from)),
+            });
         }
         is_needed
     }
@@ -50,6 +58,21 @@ impl Writer<'_> {
         });
         self.list(&format!("  {hidden} = call {ty} @{name}("), [mask], ")\n", Self::typed_value);
         Some((mask, hidden))
+    }
+
+    pub(super) fn may_pass_vectors(&self, call: Op) -> bool {
+        let is_scalar = |ty: Type| ty.scalar_width(self.ctx).is_some() || llvm::is_pointer(self.ctx, ty);
+        self.shared.in_process.is_some() && !self.body.operands(call).iter().all(|&it| is_scalar(self.body.type_of(it)))
+    }
+
+    /// LLVM passes wide vectors on the stack with aligned stores, but leaves it aligned to only 16 bytes after an
+    /// `alloca` that is not part of the frame. One that asks for more leaves it so.
+    pub(super) fn alignment_for_calls(&self, op: llvm::Alloca) -> Option<i64> {
+        let (ctx, body) = (self.ctx, self.body);
+        let is_first_block = || body.parent_block(op.0) == body.parent_region(op.0).and_then(|it| body.entry_block(it));
+        let is_in_frame = || is_first_block() && self.locals.constant(body.operand(op.0, 0)).is_some();
+        let natural = || llvm::DataLayout::default().preferred_alignment(ctx, op.element_type(ctx, body));
+        (self.locals.passes_vectors && !is_in_frame()).then(|| natural().clamp(64, 1 << 32) as i64)
     }
 
     /// LLVM gives any float, not an infinity, for an integer beyond the range of `f32` or `f64`. Halves go through `f32`.
@@ -88,7 +111,8 @@ impl Writer<'_> {
 
     /// The type, and a constant of it that has this in every lane.
     fn splat_text(&mut self, ty: Type, lane: Attr) -> String {
-        let constant = self.attr_constant(if ty.as_vector(self.ctx).is_some() { self.ctx.splat(ty, lane) } else { lane }, ty);
+        let constant =
+            self.attr_constant(if ty.as_vector(self.ctx).is_some() { self.ctx.splat(ty, lane) } else { lane }, ty);
         self.capture(|w| w.typed_constant(&constant, ty))
     }
 

@@ -69,7 +69,7 @@ impl<'a> Types<'a> {
             }
             _ if ArrayType::cast(ctx, ty).is_some() => self.tuple(&[ty], false)?,
             _ => {
-                let record = StructType::cast(ctx, ty)?;
+                let record = StructType::cast(ctx, ty).filter(|record| !record.is_endless(ctx))?;
                 self.tuple(record.fields(ctx), record.is_packed(ctx))?
             }
         })

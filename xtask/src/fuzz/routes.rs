@@ -128,8 +128,8 @@ impl Tools {
                 // Its crash handler may hang while it names the frames.
                 let mut runner = Command::new("mlir-runner-22");
                 runner.env("LLVM_DISABLE_SYMBOLIZATION", "1").args(["-O0", "--entry-point-result=void"]);
-                // These instructions flush subnormal numbers to zero.
-                runner.arg("--mattr=-avx512bf16,-avxneconvert");
+                // With AVX-512 some masked stores are wrong, and the instructions for `bf16` flush subnormal numbers.
+                runner.arg("--mattr=-avx512f,-avxneconvert");
                 pipe(runner.args(libraries), &lowered, folder)
             }
         }

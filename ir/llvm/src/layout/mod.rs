@@ -137,6 +137,9 @@ impl DataLayout {
                 } else if let Some(array) = ArrayType::cast(ctx, ty) {
                     self.size(ctx, array.element(ctx)).saturating_mul(array.count(ctx)).saturating_mul(8)
                 } else if let Some(record) = StructType::cast(ctx, ty) {
+                    if record.is_endless(ctx) {
+                        return u64::MAX;
+                    }
                     let (end, alignment) = self.lay_out(ctx, record, |_| ());
                     align_up(end, alignment).saturating_mul(8)
                 } else {
@@ -188,12 +191,12 @@ impl DataLayout {
                     self.pointer(pointer.address_space(ctx)).alignment
                 } else if let Some(array) = ArrayType::cast(ctx, ty) {
                     self.alignment(ctx, array.element(ctx))
-                } else if let Some(record) = StructType::cast(ctx, ty) {
+                } else if let Some(record) = StructType::cast(ctx, ty).filter(|record| !record.is_endless(ctx)) {
                     let fields = record.fields(ctx).iter().map(|&field| self.abi_alignment(ctx, field));
                     let abi = if record.is_packed(ctx) { 1 } else { fields.fold(self.structs.abi, u64::max) };
                     Alignment { abi, preferred: abi.max(self.structs.preferred) }
                 } else {
-                    listed(&self.floats, self.bits(ctx, ty))
+                    listed(&self.floats, if StructType::cast(ctx, ty).is_some() { 8 } else { self.bits(ctx, ty) })
                 }
             }
         }

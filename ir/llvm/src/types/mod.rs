@@ -4,6 +4,7 @@ pub(crate) mod constraints;
 mod syntax;
 
 pub use constraints::{is_compatible, is_compatible_float, is_compatible_outer};
+use rustc_hash::FxHashSet;
 use terrace_ir::decl::Parametric;
 use terrace_ir::decl::prelude::*;
 
@@ -127,7 +128,30 @@ impl StructType {
 
     /// Gives an identified struct its fields. Returns false if it already has others, or is opaque.
     pub fn set_body(self, ctx: &Context, fields: &[Type], packed: bool) -> bool {
-        ctx.set_type_body(self.0, ctx.type_attr(Self::get(ctx, None, Some(fields), packed)))
+        let literal = Self::get(ctx, None, Some(fields), packed);
+        if ctx.type_body(self.0).is_none() && self.is_held_by(ctx, fields) {
+            // A literal struct has no other use for a body, so having one is the mark.
+            ctx.set_type_body(literal, Attr::UNIT);
+        }
+        ctx.set_type_body(self.0, ctx.type_attr(literal))
+    }
+
+    /// Whether it is among these types, or their fields and elements at any depth.
+    fn is_held_by(self, ctx: &Context, types: &[Type]) -> bool {
+        let (mut pending, mut seen) = (types.to_vec(), FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            if seen.insert(ty) {
+                pending.extend(Self::cast(ctx, ty).map_or(&[][..], |record| record.fields(ctx)));
+                pending.extend(ArrayType::cast(ctx, ty).map(|array| array.element(ctx)));
+            }
+        }
+        seen.contains(&self.0)
+    }
+
+    /// Whether it holds itself other than through a pointer, which MLIR's syntax allows. It then has no finite size.
+    /// Of several structs that hold each other, this is true of the last to get its fields.
+    pub fn is_endless(self, ctx: &Context) -> bool {
+        self.name(ctx).is_some() && self.as_literal(ctx).is_some_and(|literal| ctx.type_body(literal.0).is_some())
     }
 
     /// Says that an identified struct's fields are unknown. Returns false if it already has some.

@@ -113,7 +113,8 @@ impl Generator<'_> {
             }
             // Under MLIR, LLVM gets some casts of constants to odd widths wrong.
             11 if matches!(element, Element::Int(bits) if bits.is_power_of_two() || !self.program.suits_mlir()) => {
-                let widths = if self.program.suits_mlir() { &[1, 8, 16, 32, 64][..] } else { &[1, 2, 3, 8, 16, 24, 32, 64] };
+                let widths =
+                    if self.program.suits_mlir() { &[1, 8, 16, 32, 64][..] } else { &[1, 2, 3, 8, 16, 24, 32, 64] };
                 let (total, bits) = (last * element.bits() as usize, self.one_of(widths));
                 let from = total.is_multiple_of(bits).then(|| with_last(total / bits).of(Element::Int(bits as u32)))?;
                 format!("vector.bitcast {} : {from} to {ty}", self.operand(&from)?)
