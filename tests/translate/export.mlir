@@ -135,3 +135,20 @@ llvm.func @unlowered(%a: i32) -> i32 {
   %0 = arith.addi %a, %a : i32  // error: 'arith.addi' is not lowered to the LLVM dialect
   llvm.return %0 : i32
 }
+
+// -----
+// TEST: translate --mlir-to-llvmir
+
+llvm.func @far(%callee: !llvm.ptr<42>) {
+  llvm.call %callee() : !llvm.ptr<42>, () -> ()
+  llvm.return
+}
+//> source_filename = "LLVMDialectModule"
+//>
+//> define void @far(ptr addrspace(42) %0) {
+//>   call addrspace(42) void %0()
+//>   ret void
+//> }
+//>
+//> !llvm.module.flags = !{!0}
+//> !0 = !{i32 2, !"Debug Info Version", i32 3}

@@ -22,7 +22,13 @@ impl Writer<'_> {
 
     /// The attributes and the type of the result, or the whole type of a variadic callee.
     pub(super) fn call_type(&mut self, op: Op, variadic: Option<FuncType>) {
+        self.call_type_in(0, op, variadic);
+    }
+
+    /// The same for a callee in this address space.
+    fn call_type_in(&mut self, space: i64, op: Op, variadic: Option<FuncType>) {
         self.parameter_attributes(dictionary_at(self.ctx, self.body, op, "res_attrs", 0));
+        self.address_space(space);
         self.put(" ");
         match variadic.map(|ty| ty.0).or_else(|| Some(self.body.type_of(self.body.results(op).next()?))) {
             Some(ty) => self.ty(ty),
@@ -63,7 +69,9 @@ impl Writer<'_> {
             }
             None => FuncType::cast(ctx, llvm::pointee(ctx, body.type_of(body.operand(op, 0)))?),
         };
-        self.call_type(op, variadic.or_else(known_type).filter(|ty| ty.is_variadic(ctx)));
+        let pointer = callee.is_none().then(|| llvm::PointerType(body.type_of(body.operand(op, 0))));
+        let space = pointer.map_or(0, |pointer| pointer.address_space(ctx).into());
+        self.call_type_in(space, op, variadic.or_else(known_type).filter(|ty| ty.is_variadic(ctx)));
         match callee {
             Some(name) => self.symbol(name),
             None => self.value(body.operand(op, 0)),
