@@ -23,7 +23,7 @@ impl Gpu {
     pub fn run(self) -> Result<()> {
         tools::ensure_clang()?;
         // These tests also write the generated programs.
-        run(cargo().args(["test", "--locked", "--test", "api", "gpu::"]))?;
+        run(cargo().args(["test", "--workspace", "--locked", "--test", "api", "gpu::"]))?;
         let folder = std::path::absolute(self.bundle.clone().unwrap_or_else(|| target_dir().join("gpu")))?;
         fs::create_dir_all(&folder)?;
         fs::copy(root().join("xtask/gpu").join(SCRIPT), folder.join(SCRIPT))?;
