@@ -25,19 +25,19 @@ pub(crate) use analysis::REORDERABLE;
 use terrace_dialect_llvm::DataLayout;
 use terrace_dialects::arith::Constant;
 use terrace_dialects::scf::{self, For, Parallel};
-use terrace_dialects::{gpu, memref};
+use terrace_dialects::{checked, gpu, memref};
 use terrace_ir::builtin::Module;
 use terrace_ir::{Body, Builder, Op, Result, ValueMap};
 
 use self::analysis::{Facts, Program};
-use self::counted::{copy_op, enclose, is_loop};
+use self::counted::{Counted, copy_op, enclose, is_loop};
 use self::guard::Guard;
 use self::schedule::Scheduler;
 use crate::OptionKind::Bool;
 use crate::lower::parallel_runtime::is_parallel;
 use crate::rewrite::erase_dead;
 use crate::transforms::loop_invariants::hoist_from;
-use crate::{OptionDef, Pass, PassContext, PassDef};
+use crate::{OptionDef, Pass, PassContext, PassDef, Values};
 
 /// A nest that runs fewer ops in all costs more to compile than it could gain.
 const LEAST_WORK: u64 = 300_000;
@@ -206,6 +206,8 @@ fn optimize_function(cx: &mut PassContext<'_>, body: &mut Body, program: &Progra
             } else if let Some(changed) = b.is::<For>(op).then(|| optimize_nest(b, program, op, steps)).flatten() {
                 transformed += usize::from(changed);
                 continue;
+            } else if let Some(parallel) = thread_checked_loop(b, program, op, steps) {
+                (op, transformed) = (parallel, transformed + 1);
             }
         }
         // Inside any other op, such as a task, the threads are busy or are not the host's.
@@ -258,13 +260,7 @@ fn optimize_nest(b: &mut Builder<'_>, program: &Program, nest: Op, steps: Steps)
     let test = guard.emit(b);
     let (condition, inits) = (test.unwrap_or_else(|| Constant::bool(b, true)), For(nest).inits(b).into());
     let test_ops: Vec<Op> = b.ops_created_from(first_new).collect();
-    let choice = enclose(b, nest, condition, |b| match test {
-        Some(_) => {
-            let plain = copy_op(b, nest, &mut ValueMap::default());
-            b.results(plain).collect()
-        }
-        None => inits,
-    });
+    let choice = enclose(b, nest, condition, |b| if test.is_some() { plain_copy(b, nest) } else { inits });
     guard.refine_types(b, nest);
     let mut scheduler = Scheduler { b, facts: &facts, root: choice.0, steps, changed: false };
     let fallback = choice.else_region(scheduler.b);
@@ -279,4 +275,26 @@ fn optimize_nest(b: &mut Builder<'_>, program: &Program, nest: Op, steps: Steps)
         erase_dead(ctx, b, &test_ops);
     }
     Some(changed)
+}
+
+fn plain_copy(b: &mut Builder<'_>, nest: Op) -> Values {
+    let plain = copy_op(b, nest, &mut ValueMap::default());
+    b.results(plain).collect()
+}
+
+/// Puts a loop that holds checks on threads, and returns what it has become. They report the first iteration that fails,
+/// whereas any other step could change which that is.
+fn thread_checked_loop(b: &mut Builder<'_>, program: &Program, nest: Op, steps: Steps) -> Option<Op> {
+    let (ctx, mut facts) = (b.ctx, Facts::new(b.ctx, program));
+    let is_check = |op| b.is::<checked::Require>(op) || b.is::<checked::IsLive>(op);
+    let is_known = |op| is_check(op) || facts.is_understood(b, op);
+    (steps.has(Step::Threads) && b.is::<For>(nest) && b.nested_ops(nest).into_iter().all(is_known)).then_some(())?;
+    let (counted, guard) = (Counted::of(ctx, b, nest)?, Guard::of(b, &facts, nest)?);
+    facts.twins.clone_from(&guard.twins);
+    Scheduler { b, facts: &facts, root: nest, steps, changed: false }.suits_threads(counted).then_some(())?;
+    b.move_before(nest);
+    if let Some(test) = guard.emit(b) {
+        enclose(b, nest, test, |b| plain_copy(b, nest));
+    }
+    threads::to_parallel(b, counted)
 }

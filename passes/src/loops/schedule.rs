@@ -170,7 +170,7 @@ impl Scheduler<'_, '_> {
             || loops.any(|counted| counted.static_trips(ctx, body).is_none() && is_open(&counted))
     }
 
-    fn suits_threads(&self, counted: Counted) -> bool {
+    pub fn suits_threads(&self, counted: Counted) -> bool {
         let (ctx, body, facts) = (self.b.ctx, &**self.b, self.facts);
         // A row of a larger array is seldom long enough, unlike an array that an outer loop only goes over again.
         let is_row = || {

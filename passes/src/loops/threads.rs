@@ -24,7 +24,7 @@ pub(super) fn is_independent(body: &Body, facts: &Facts<'_>, counted: Counted) -
 }
 
 /// Rewrites a loop whose iterations are independent as `scf.parallel`.
-pub(super) fn to_parallel(b: &mut Builder<'_>, counted: Counted) -> Option<()> {
+pub(super) fn to_parallel(b: &mut Builder<'_>, counted: Counted) -> Option<Op> {
     let (ctx, reductions) = (b.ctx, Reduction::all_of(b.ctx, b, counted)?);
     b.move_before(counted.op);
     let (old, inits) = (For(counted.op), counted.inits(b));
@@ -49,7 +49,7 @@ pub(super) fn to_parallel(b: &mut Builder<'_>, counted: Counted) -> Option<()> {
         }
     });
     b.replace(counted.op, &parallel.results(b).collect::<Values>());
-    Some(())
+    Some(parallel.0)
 }
 
 /// Gives the last dimension of a parallel loop, or strips of it, to an `scf.for` that can be vectorised. Returns the op

@@ -108,3 +108,30 @@ func.func @main() {
   %view = memref.view %bytes[%shift][] : memref<20xi8> to memref<4xf32> // error: a view of 16 bytes from byte 8 is out of bounds for a buffer of 20 bytes
   return
 }
+
+// -----
+
+// The loop runs on threads, and the last part meets its bad key sooner. The first one is still the one reported.
+func.func @look_up(%keys: memref<?xindex>, %table: memref<?xi32>, %found: memref<?xi32>) attributes {no_inline} {
+  affine.for %i = 0 to 400000 {
+    %key = affine.load %keys[%i] : memref<?xindex>
+    %entry = memref.load %table[%key] : memref<?xi32>  // error: index 7 is out of bounds for dimension 0, whose size is 4
+    affine.store %entry, %found[%i] : memref<?xi32>
+  }
+  return
+}
+func.func @main() {
+  %c4 = arith.constant 4 : index
+  %n = arith.constant 400000 : index
+  %keys = memref.alloc(%n) : memref<?xindex>
+  %table = memref.alloc(%c4) : memref<?xi32>
+  %found = memref.alloc(%n) : memref<?xi32>
+  affine.for %i = 0 to 400000 {
+    %is_bad = affine.apply affine_map<(i) -> (i floordiv 199999)>(%i)
+    %beyond = affine.apply affine_map<(i) -> (i - 199992)>(%i)
+    %key = arith.muli %is_bad, %beyond : index
+    affine.store %key, %keys[%i] : memref<?xindex>
+  }
+  call @look_up(%keys, %table, %found) : (memref<?xindex>, memref<?xi32>, memref<?xi32>) -> ()
+  return
+}
