@@ -134,3 +134,7 @@ module attributes {dlti.dl_spec = #dlti.dl_spec<"dlti.endianness" = "middle">} {
 
 // -----
 module attributes {dlti.dl_spec = #dlti.dl_spec<index = 32, index = 64>} {}  // error: has the key index twice
+
+// -----
+
+"llvm.func"() <{sym_name = "f", function_type = !llvm.func<tensor<2xf32> ()>}> ({}) : () -> ()  // error: returns 'tensor<2xf32>', which LLVM does not have

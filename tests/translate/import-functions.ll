@@ -229,3 +229,25 @@ define ptr @next(ptr %node) !dbg !2 {
 //> #loc6 = loc(fused<#di_subprogram>[#loc2])
 //> #loc7 = loc(fused<#di_subprogram>[#loc3])
 //> #loc8 = loc(callsite(#loc7 at #loc6))
+
+// -----
+
+; A name of DWARF's that could not be printed as one word is passed over.
+define void @f() !dbg !0 {
+  ret void
+}
+!0 = distinct !DISubprogram(name: "f", file: !1, type: !2)
+!1 = !DIFile(filename: "f.c", directory: "")
+!2 = !DISubroutineType(cc: DW_CC_not-a-word, types: !{})
+//> module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4xi64>, i1 = dense<8> : vector<2xi64>, i8 = dense<8> : vector<2xi64>, i16 = dense<16> : vector<2xi64>, i32 = dense<32> : vector<2xi64>, i64 = dense<[32, 64]> : vector<2xi64>, f16 = dense<16> : vector<2xi64>, f64 = dense<64> : vector<2xi64>, f128 = dense<128> : vector<2xi64>, "dlti.endianness" = "little">, llvm.module_asm = [], llvm.target_triple = ""} {
+//>   llvm.func @f() {
+//>     llvm.return loc(#loc2)
+//>   } loc(#loc3)
+//> } loc(#loc)
+//> #di_file = #llvm.di_file<"f.c" in "">
+//> #di_subroutine_type = #llvm.di_subroutine_type<>
+//> #loc = loc("<stdin>":1:1)
+//> #loc1 = loc("f.c":0:0)
+//> #loc2 = loc("<stdin>":4:3)
+//> #di_subprogram = #llvm.di_subprogram<id = distinct[0]<>, name = "f", file = #di_file, type = #di_subroutine_type>
+//> #loc3 = loc(fused<#di_subprogram>[#loc1])

@@ -1,12 +1,12 @@
 //! Splitting a loop's range where its behaviour changes, so that the long part is regular.
 
 use terrace_dialects::arith::{
-    AddI, CmpI, CmpIPredicate, Constant, IndexCast, MaxSI, MaxUI, MinSI, MinUI, Overflow, Select, SubI,
+    AddI, CmpI, CmpIPredicate, Constant, MaxSI, MaxUI, MinSI, MinUI, Overflow, Select, SubI,
 };
 use terrace_dialects::scf::If;
-use terrace_ir::{Builder, InsertPoint, Type, Value, ValueMap};
+use terrace_ir::{Builder, InsertPoint, Value, ValueMap};
 
-use super::analysis::{Facts, Range, int_bits};
+use super::analysis::{Facts, Range, as_index, int_bits};
 use super::border_tests::{NEAR_BORDER, Outcome, Tests};
 use super::counted::{Counted, copy_op, forget_promises, plus};
 use super::normalize::narrowed;
@@ -49,13 +49,10 @@ pub(super) fn peel_borders(b: &mut Builder<'_>, facts: &Facts<'_>, leaf: Counted
             }
         }
     }
-    let widened = |b: &mut Builder<'_>, value| {
-        if b.type_of(value) == Type::INDEX { value } else { IndexCast::emit(b, Type::INDEX, value) }
-    };
     let (zero, trips) = (Constant::index(b, 0), count_below(b, lower, upper, false));
     let (mut skipped, mut regular, mut starts) = (zero, trips, Vec::new());
     for test in &tests.all {
-        let (start, limit) = (widened(b, first.get_or_same(test.counter)), widened(b, test.limit));
+        let (start, limit) = (as_index(b, first.get_or_same(test.counter)), as_index(b, test.limit));
         let largest = Range::of_type(int_bits(b.ctx, b.type_of(test.counter)).unwrap_or(64), true).high;
         let mut ends = vec![(Constant::index(b, largest as i64), false)];
         if test.is_above {

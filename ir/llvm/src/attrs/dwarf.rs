@@ -2,11 +2,16 @@
 
 use terrace_ir::decl::prelude::*;
 
+/// The name is printed bare, so it must read back as one word.
+fn is_word_after(prefix: &str, name: &str) -> bool {
+    name.strip_prefix(prefix).is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
+}
+
 /// A kind of attribute that is one of DWARF's names, kept as its text.
 macro_rules! dwarf_names {
     ($($Name:ident $prefix:literal $description:literal;)*) => {$(
         attr_value!(pub $Name: Name = $description,
-            |ctx, attr| attr.as_name(ctx).filter(|name| name.as_str(ctx).starts_with($prefix)), |value| value.into(),
+            |ctx, attr| attr.as_name(ctx).filter(|name| is_word_after($prefix, name.as_str(ctx))), |value| value.into(),
 
             fn parse(p: &mut Parser<'_>) -> Result<Attr> {
                 if Self::starts(p) { p.keyword().map(|name| p.ctx.string(name)) } else { Err(p.expected($description)) }
@@ -17,7 +22,7 @@ macro_rules! dwarf_names {
             }
 
             fn starts(p: &Parser<'_>) -> bool {
-                p.peek_keyword().is_some_and(|name| name.starts_with($prefix))
+                p.peek_keyword().is_some_and(|name| is_word_after($prefix, name))
             }
         );
     )*};

@@ -11,6 +11,12 @@ pub(crate) fn function(ctx: &Context, body: &Body, op: Func) -> Result<()> {
     let linkage = op.linkage(ctx, body);
     ensure!(linkage != Linkage::Common, body, op, "cannot have 'common' linkage");
     check_parameters(ctx, body, op)?;
+    let (params, results) = op.signature(ctx, body);
+    for (verb, types) in [("takes", params), ("returns", results)] {
+        if let Some(ty) = types.iter().find(|&&ty| !is_compatible(ctx, ty)) {
+            return Err(body.error(op, format!("{verb} '{}', which LLVM does not have", ty.display(ctx))));
+        }
+    }
     if is_declaration(body, op.0) {
         let is_external = matches!(linkage, Linkage::External | Linkage::ExternWeak);
         ensure!(
@@ -25,10 +31,6 @@ pub(crate) fn function(ctx: &Context, body: &Body, op: Func) -> Result<()> {
     let no_inline = op.no_inline(ctx, body);
     ensure!(!(no_inline && op.always_inline(ctx, body)), body, op, "cannot be both 'no_inline' and 'always_inline'");
     ensure!(no_inline || !op.optimize_none(ctx, body), body, op, "is 'optimize_none', so it must be 'no_inline' too");
-    let params = op.signature(ctx, body).0;
-    if let Some(ty) = params.iter().find(|&&ty| !is_compatible(ctx, ty)) {
-        return Err(body.error(op, format!("takes '{}', which LLVM does not have", ty.display(ctx))));
-    }
     Ok(())
 }
 

@@ -74,7 +74,7 @@ impl Linear {
     }
 }
 
-fn as_index(b: &mut Builder<'_>, value: Value) -> Value {
+pub(in crate::loops) fn as_index(b: &mut Builder<'_>, value: Value) -> Value {
     if b.type_of(value) == Type::INDEX { value } else { IndexCast::emit(b, Type::INDEX, value) }
 }
 

@@ -12,7 +12,7 @@ mod work;
 use std::cell::RefCell;
 
 pub(super) use accesses::{Access, Stride};
-pub(super) use linear::Linear;
+pub(super) use linear::{Linear, as_index};
 pub(super) use program::Program;
 pub(super) use ranges::{Range, int_bits};
 pub(crate) use reductions::REORDERABLE;
