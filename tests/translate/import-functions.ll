@@ -251,3 +251,21 @@ define void @f() !dbg !0 {
 //> #loc2 = loc("<stdin>":4:3)
 //> #di_subprogram = #llvm.di_subprogram<id = distinct[0]<>, name = "f", file = #di_file, type = #di_subroutine_type>
 //> #loc3 = loc(fused<#di_subprogram>[#loc1])
+
+// -----
+
+; A call with no result has nowhere to print the attributes of one.
+define void @f(ptr %callee) {
+  call nofree void %callee()
+  ret void
+}
+//> #loc1 = loc("<stdin>":3:1)
+//> module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4xi64>, i1 = dense<8> : vector<2xi64>, i8 = dense<8> : vector<2xi64>, i16 = dense<16> : vector<2xi64>, i32 = dense<32> : vector<2xi64>, i64 = dense<[32, 64]> : vector<2xi64>, f16 = dense<16> : vector<2xi64>, f64 = dense<64> : vector<2xi64>, f128 = dense<128> : vector<2xi64>, "dlti.endianness" = "little">, llvm.module_asm = [], llvm.target_triple = ""} {
+//>   llvm.func @f(%arg0: !llvm.ptr loc("<stdin>":3:1)) {
+//>     llvm.call %arg0() : !llvm.ptr, () -> () loc(#loc2)
+//>     llvm.return loc(#loc3)
+//>   } loc(#loc1)
+//> } loc(#loc)
+//> #loc = loc("<stdin>":1:1)
+//> #loc2 = loc("<stdin>":4:3)
+//> #loc3 = loc("<stdin>":5:3)

@@ -111,7 +111,7 @@ pub fn print_signature(p: &mut Printer<'_>, body: &Body, op: Op, (inputs, result
         Some(entry) => p.argument(body, body.arguments(entry)[index], dictionary_at(ctx, body, op, "arg_attrs", index)),
         None => with_attrs(p, "arg_attrs", input),
     });
-    if results.len() < 2 && dictionary_at(ctx, body, op, "res_attrs", 0).is_none() {
+    if results.is_empty() || (results.len() == 1 && dictionary_at(ctx, body, op, "res_attrs", 0).is_none()) {
         p.optional_arrow_types(results);
     } else {
         p.list(" -> (", results.iter().enumerate(), ")", |p, result| with_attrs(p, "res_attrs", result));
