@@ -317,3 +317,36 @@ func.func @main() {
   return
 }
 //> 1
+
+// -----
+
+// A mask is the low bit of one loaded lane, whatever the bits beside it.
+func.func @pick(%words: memref<2xi64>, %cells: memref<1xi16>) attributes {no_inline} {
+  %c0 = arith.constant 0 : index
+  %other = arith.constant dense<0> : vector<1xi16>
+  %loaded = vector.load %words[%c0] : memref<2xi64>, vector<2xi64>
+  %flags = arith.trunci %loaded : vector<2xi64> to vector<2xi1>
+  %none = arith.constant dense<false> : vector<1xi1>
+  %mask = vector.shuffle %flags, %none [1] : vector<2xi1>, vector<1xi1>
+  %found = vector.expandload %cells[%c0], %mask, %other : memref<1xi16>, vector<1xi1>, vector<1xi16> into vector<1xi16>
+  vector.print %found : vector<1xi16>
+  return
+}
+memref.global @words : memref<2xi64> = dense<[0, 11]>
+memref.global @cells : memref<1xi16> = dense<5>
+func.func @main() {
+  %words = memref.get_global @words : memref<2xi64>
+  %cells = memref.get_global @cells : memref<1xi16>
+  %c1 = arith.constant 1 : index
+  %now = call @rtclock() : () -> f64
+  %zero = arith.constant 0.0 : f64
+  %is_after = arith.cmpf ogt, %now, %zero : f64
+  %three = arith.constant 3 : i64
+  %seven = arith.constant 7 : i64
+  %odd = arith.select %is_after, %three, %seven : i64
+  memref.store %odd, %words[%c1] : memref<2xi64>
+  call @pick(%words, %cells) : (memref<2xi64>, memref<1xi16>) -> ()
+  return
+}
+func.func private @rtclock() -> f64
+//> ( 5 )

@@ -90,6 +90,7 @@ impl Clang {
         command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
         // LLVM lowers the matrix intrinsics only on request.
         command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
+        command.args(casts_to_odd_lanes(text).then_some(["-mllvm", "-disable-vector-combine"]).into_iter().flatten());
         if let Err(why) = run(command.arg(&source).arg("-o").arg(&output).args(flags)) {
             // LLVM 22 crashes on some short vectors of `i1` that it keeps in AVX-512's mask registers.
             let is_for_x86 = flags.iter().any(|flag| flag.as_ref() == super::EXACT_BF16[0]);
@@ -99,6 +100,13 @@ impl Clang {
         }
         take(&output)
     }
+}
+
+/// Whether a value is cast to a vector whose lanes are not whole bytes. LLVM 22 may load just some of those lanes, and
+/// then take the rest of the last byte to be zero.
+fn casts_to_odd_lanes(text: &str) -> bool {
+    let bits = |rest: &str| rest.split_once('>')?.0.split_once(" x i")?.1.parse::<u32>().ok();
+    text.split(" to <").skip(1).filter_map(bits).any(|bits| !bits.is_multiple_of(8))
 }
 
 /// Writes LLVM IR to a file in a new folder, which is removed when it is dropped.
