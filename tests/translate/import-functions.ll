@@ -269,3 +269,25 @@ define void @f(ptr %callee) {
 //> #loc = loc("<stdin>":1:1)
 //> #loc2 = loc("<stdin>":4:3)
 //> #loc3 = loc("<stdin>":5:3)
+
+// -----
+
+; An expression with a malformed operation or argument is passed over.
+@a = global i8 0, !dbg !0
+@b = global i8 0, !dbg !1
+!0 = !DIGlobalVariableExpression(var: !2, expr: !DIExpression(DW_OP_plus_uconst, DW_TAG_member))
+!1 = !DIGlobalVariableExpression(var: !2, expr: !DIExpression(DW_OP_not-a-word))
+!2 = distinct !DIGlobalVariable(name: "a", file: !3, type: !4)
+!3 = !DIFile(filename: "a.c", directory: "")
+!4 = !DIBasicType(name: "char")
+//> #di_basic_type = #llvm.di_basic_type<tag = DW_TAG_base_type, name = "char">
+//> #di_file = #llvm.di_file<"a.c" in "">
+//> #di_global_variable = #llvm.di_global_variable<name = "a", file = #di_file, line = 0, type = #di_basic_type>
+//> #di_global_variable_expression = #llvm.di_global_variable_expression<var = #di_global_variable>
+//> module attributes {dlti.dl_spec = #dlti.dl_spec<!llvm.ptr = dense<64> : vector<4xi64>, i1 = dense<8> : vector<2xi64>, i8 = dense<8> : vector<2xi64>, i16 = dense<16> : vector<2xi64>, i32 = dense<32> : vector<2xi64>, i64 = dense<[32, 64]> : vector<2xi64>, f16 = dense<16> : vector<2xi64>, f64 = dense<64> : vector<2xi64>, f128 = dense<128> : vector<2xi64>, "dlti.endianness" = "little">, llvm.module_asm = [], llvm.target_triple = ""} {
+//>   llvm.mlir.global external @a(0 : i8) {addr_space = 0 : i32, dbg_exprs = [#di_global_variable_expression]} : i8 loc(#loc1)
+//>   llvm.mlir.global external @b(0 : i8) {addr_space = 0 : i32, dbg_exprs = [#di_global_variable_expression]} : i8 loc(#loc2)
+//> } loc(#loc)
+//> #loc = loc("<stdin>":1:1)
+//> #loc1 = loc("<stdin>":3:1)
+//> #loc2 = loc("<stdin>":4:1)
