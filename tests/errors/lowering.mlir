@@ -58,3 +58,18 @@ llvm.func @f(%p: !llvm.ptr, %q: !llvm.ptr) {
   llvm.store %v, %q : !endless, !llvm.ptr
   llvm.return
 }
+
+// -----
+// TEST: opt --lower-to-llvm
+
+module {
+  module {
+    %negated = arith.negf %negated : tensor<4xf32>  // error: depends on its own result
+  }
+}
+
+// -----
+// TEST: opt --canonicalize
+
+%a = memref.subview %b[0] [4] [1] : memref<4xf32> to memref<4xf32>
+%b = memref.subview %a[0] [4] [1] : memref<4xf32> to memref<4xf32>  // error: depends on its own result

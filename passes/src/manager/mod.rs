@@ -1,6 +1,7 @@
 //! The pass manager: what a pass is, how passes are found by name, and how they run on functions in parallel.
 
 mod context;
+mod cycles;
 mod mlir_names;
 mod observer;
 mod options;

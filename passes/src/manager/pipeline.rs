@@ -154,6 +154,7 @@ impl Pipeline {
         if self.is_empty() {
             return Ok(());
         }
+        super::cycles::refuse_cycles(module)?;
         Run { observer, verify_each: self.verify_each }.steps(self, &[], &mut PassContext::new(ctx), module)?;
         verify(ctx, module).map_err(|error| blame(error, "the passes", "--verify-each names the pass"))
     }
