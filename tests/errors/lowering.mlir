@@ -73,3 +73,12 @@ module {
 
 %a = memref.subview %b[0] [4] [1] : memref<4xf32> to memref<4xf32>
 %b = memref.subview %a[0] [4] [1] : memref<4xf32> to memref<4xf32>  // error: depends on its own result
+
+// -----
+// TEST: opt --convert-gpu-to-nvvm
+
+gpu.module @kernels {
+  gpu.func @f() private(%own: memref<4xf32, #gpu.address_space<private>> {llvm.align = 255 : i64}) {  // error: to be a power of two, not 255
+    gpu.return
+  }
+}

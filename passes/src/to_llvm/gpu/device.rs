@@ -116,6 +116,9 @@ fn convert_func(cv: &mut ToLlvm<'_, '_>, op: gpu::Func) -> Converted {
         for (index, buffer) in buffers.into_iter().enumerate() {
             let attrs = function::dictionary_at(ctx, cv, op.0, attrs, index);
             let alignment = attrs.and_then(|attrs| attrs.entry(ctx, "llvm.align")?.as_i64(ctx));
+            if let Some(bytes) = alignment.filter(|&bytes| bytes <= 0 || bytes.count_ones() != 1) {
+                return Err(cv.error(op, format!("needs 'llvm.align' to be a power of two, not {bytes}")).into());
+            }
             let global = is_shared.then(|| format!("__wg_{}_{index}", name.as_str(ctx)));
             let own = own_buffer(cv, buffer, global.as_deref(), alignment)?;
             cv.replace_all_uses(buffer, own);
