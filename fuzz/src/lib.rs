@@ -56,9 +56,11 @@ pub fn assert_reads_back(ctx: &Context, module: &Body) {
             let fresh = context();
             let copy = read(&fresh, &text).unwrap_or_else(|error| panic!("{}in\n{text}", error.render(&fresh)));
             let again = ir::print(&fresh, &copy, options());
-            let Some((before, after)) = text.lines().zip(again.lines()).find(|(before, after)| before != after) else {
+            if again == text {
                 break;
-            };
+            }
+            // With no such line, one text has lines that the other lacks.
+            let (before, after) = text.lines().zip(again.lines()).find(|(a, b)| a != b).unwrap_or_default();
             // As in MLIR, reading may simplify an affine expression a little further.
             let op = before.split([' ', '"', '(']).find(|word| word.contains('.')).unwrap_or_default();
             assert!(before.contains("affine") && round < 8, "{op} reads back as another:\n{before}\n{after}");
