@@ -299,24 +299,26 @@ module attributes {gpu.container_module} {
     return %seconds : f64
   }
 
-  // An element may be off by f16's rounding, and a little for the order of its sum.
-  func.func private @check(%a: !wide_matrix, %b: !wide_matrix, %device_c: !matrix) {
+  // Checks the first `n` rows and columns. An element may be off by f16's rounding, and a little for the order of its sum.
+  func.func private @check(%n: index, %a: !wide_matrix, %b: !wide_matrix, %device_c: !matrix) {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
-    %n = arith.constant 4096 : index
     %zero = arith.constant 0.0 : f32
     %relative = arith.constant 0.0005 : f32
     %absolute = arith.constant 0.002 : f32
     %c = memref.alloc() : !matrix
     gpu.memcpy %c, %device_c : !matrix, !matrix
-    %expected = memref.alloc() : !wide_matrix
-    linalg.fill ins(%zero : f32) outs(%expected : !wide_matrix)
-    linalg.matmul ins(%a, %b : !wide_matrix, !wide_matrix) outs(%expected : !wide_matrix)
+    %rows = memref.subview %a[0, 0] [%n, 4096] [1, 1] : !wide_matrix to memref<?x4096xf32, strided<[4096, 1]>>
+    %columns = memref.subview %b[0, 0] [4096, %n] [1, 1] : !wide_matrix to memref<4096x?xf32, strided<[4096, 1]>>
+    %expected = memref.alloc(%n, %n) : memref<?x?xf32>
+    linalg.fill ins(%zero : f32) outs(%expected : memref<?x?xf32>)
+    linalg.matmul ins(%rows, %columns : memref<?x4096xf32, strided<[4096, 1]>>, memref<4096x?xf32, strided<[4096, 1]>>)
+        outs(%expected : memref<?x?xf32>)
     scf.for %i = %c0 to %n step %c1 {
       scf.for %j = %c0 to %n step %c1 {
         %half = memref.load %c[%i, %j] : !matrix
         %found = arith.extf %half : f16 to f32
-        %wanted = memref.load %expected[%i, %j] : !wide_matrix
+        %wanted = memref.load %expected[%i, %j] : memref<?x?xf32>
         %difference = arith.subf %found, %wanted : f32
         %error = math.absf %difference : f32
         %size = math.absf %wanted : f32
@@ -326,11 +328,12 @@ module attributes {gpu.container_module} {
       }
     }
     memref.dealloc %c : !matrix
-    memref.dealloc %expected : !wide_matrix
+    memref.dealloc %expected : memref<?x?xf32>
     return
   }
 
   func.func @main() {
+    %n = arith.constant 4096 : index
     %warm_up = arith.constant 20 : index
     %timed = arith.constant 100 : index
     %teraflops_timed = arith.constant 13.7438953472 : f64
@@ -345,7 +348,7 @@ module attributes {gpu.container_module} {
     %speed = arith.divf %teraflops_timed, %seconds : f64
     vector.print str "TFLOP/s: "
     vector.print %speed : f64
-    func.call @check(%host_a, %host_b, %c) : (!wide_matrix, !wide_matrix, !matrix) -> ()
+    func.call @check(%n, %host_a, %host_b, %c) : (index, !wide_matrix, !wide_matrix, !matrix) -> ()
     vector.print str "all elements are right\n"
 
     gpu.dealloc %a : !matrix

@@ -63,6 +63,7 @@ pub(crate) const PASSES: &[&PassDef] = &[
     &crate::transforms::expand_strided_metadata::PASS,
     &crate::lower::affine::PASS,
     &crate::lower::arithmetic::ARITH_EXPAND,
+    &crate::lower::gpu::EXPAND_COPIES,
     &crate::lower::gpu::MERGE,
     &crate::lower::gpu::OUTLINE,
     &crate::lower::gpu::SINK,

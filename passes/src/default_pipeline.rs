@@ -82,6 +82,7 @@ pub(crate) const LOWERINGS: &[Lowering] = &[
     Lowering::new("convert-linalg-to-loops", &["linalg"], &["scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("prepare-vectors", COMPOSITE_VECTOR, &["vector.load", "scf.if", "scf.for", "memref.load", "affine.apply", "arith"]),
     Lowering::new("expand-realloc", &["memref.realloc"], &["scf.if", "memref.subview", "memref.copy", "arith"]),
+    Lowering::new("gpu.module(expand-strided-copies)", &["gpu"], &["scf.for", "memref.load", "arith"]),
     Lowering::new("memref-expand", &["memref.reshape"], &["memref.reinterpret_cast", "arith"]),
     Lowering::new("expand-strided-metadata", VIEWS, &["affine.apply", "memref.reinterpret_cast", "arith"]),
     Lowering::new("inline-small-functions", &["func.call", "llvm.call"], &[]).from_level(2),

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use crate::gpu_programs::{math_program, matrix_kernels, matrix_program};
+use crate::gpu_programs::{math_program, matmul_corner, matrix_kernels, matrix_program};
 use crate::{binary, finish, terrace};
 
 const PTX: [&str; 5] = ["build", "--emit", "ptx", "--cpu", "sm_90"];
@@ -56,6 +56,7 @@ fn the_examples_reach_ptx() {
 fn the_programs_for_hardware_reach_ptx() {
     let math = math_program(true);
     keep("math.mlir", &math);
+    keep("matmul-corner.mlir", &matmul_corner(&read("examples/gpu/matmul.mlir")));
     assert!(terrace(&PTX, math).output().contains("fma.rn.f64"));
     let ptx = terrace(&PTX, read("examples/gpu/checks/warps.mlir")).output();
     for instruction in ["shfl.sync.up", "vote.sync.ballot", "bar.red.popc", "bar.warp.sync", "cp.async.ca", "vprintf"] {

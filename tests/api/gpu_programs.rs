@@ -331,3 +331,26 @@ pub fn math_program(on_gpu: bool) -> String {
 "#
     )
 }
+
+/// The matmul example with a `@main` that works out only 2x2 of its tiles, which a simulator has time for.
+pub fn matmul_corner(example: &str) -> String {
+    let functions = &example[..example.find("func.func @main").unwrap()];
+    let main = r#"func.func @main() {
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %threads = arith.constant 128 : index
+      %corner = arith.constant 256 : index
+      %shared_bytes = arith.constant 98304 : i32
+      %a_seed = arith.constant 1 : i64
+      %b_seed = arith.constant 2 : i64
+      %a, %host_a = func.call @random_matrix(%a_seed) : (i64) -> (!matrix, !wide_matrix)
+      %b, %host_b = func.call @random_matrix(%b_seed) : (i64) -> (!matrix, !wide_matrix)
+      %c = gpu.alloc() : !matrix
+      gpu.launch_func @kernels::@matmul blocks in (%c2, %c2, %c1) threads in (%threads, %c1, %c1)
+          dynamic_shared_memory_size %shared_bytes args(%a : !matrix, %b : !matrix, %c : !matrix)
+      func.call @check(%corner, %host_a, %host_b, %c) : (index, !wide_matrix, !wide_matrix, !matrix) -> ()
+      vector.print str "the corner is right\n"
+      return
+    }}"#;
+    format!("{functions}{main}\n//> the corner is right\n")
+}

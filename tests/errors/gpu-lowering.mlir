@@ -56,3 +56,20 @@ func.func @f() {
   nvvm.barrier0  // error: is not lowered
   return
 }
+
+// -----
+
+// TEST: build --emit ptx
+func.func @kernel(%m: memref<4xi300>, %i: index, %x: i300) attributes {nvvm.kernel} {
+  memref.store %x, %m[%i] : memref<4xi300>  // error: 'i300' has another size in a GPU's memory than in the host's
+  return
+}
+
+// -----
+
+llvm.mlir.global @pair() : !llvm.struct<(i24, ptr)> {  // error: cannot hold both addresses and odd integers
+  %0 = llvm.mlir.zero : !llvm.struct<(i24, ptr)>
+  %1 = llvm.mlir.addressof @pair : !llvm.ptr
+  %2 = llvm.insertvalue %1, %0[1] : !llvm.struct<(i24, ptr)>
+  llvm.return %2 : !llvm.struct<(i24, ptr)>
+}

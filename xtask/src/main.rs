@@ -64,6 +64,9 @@ fn main() -> Result<()> {
             prepare_tests(needs_browser)?;
             let tests = ["test", "--workspace", "--locked", "--no-fail-fast"];
             run(cargo().args(tests).args(&filter).env("TERRACE_PACKAGE", www::package()))?;
+            if filter.as_ref().is_none_or(|text| "gpu".contains(text)) {
+                gpu::simulate()?;
+            }
             if filter.is_none_or(|text| "fuzz".contains(&text)) {
                 fuzz::Fuzz::quick().run()?;
             }

@@ -88,9 +88,7 @@ impl Clang {
         let output = folder.path().join("program.out");
         let mut command = Command::new(&self.path);
         command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
-        // LLVM lowers the matrix intrinsics only on request.
-        command.args(text.contains("@llvm.matrix.").then_some(["-mllvm", "-enable-matrix"]).into_iter().flatten());
-        command.args(casts_to_odd_lanes(text).then_some(["-mllvm", "-disable-vector-combine"]).into_iter().flatten());
+        command.args(llvm_flags(text));
         if let Err(why) = run(command.arg(&source).arg("-o").arg(&output).args(flags)) {
             // LLVM 22 crashes on some short vectors of `i1` that it keeps in AVX-512's mask registers.
             let is_for_x86 = flags.iter().any(|flag| flag.as_ref() == super::EXACT_BF16[0]);
@@ -100,6 +98,14 @@ impl Clang {
         }
         take(&output)
     }
+}
+
+/// What clang must pass on to LLVM for this text, whatever the target.
+pub(super) fn llvm_flags(text: &str) -> impl Iterator<Item = &'static str> {
+    // LLVM lowers the matrix intrinsics only on request.
+    let flags =
+        [(text.contains("@llvm.matrix."), "-enable-matrix"), (casts_to_odd_lanes(text), "-disable-vector-combine")];
+    flags.into_iter().filter(|(is_needed, _)| *is_needed).flat_map(|(_, flag)| ["-mllvm", flag])
 }
 
 /// Whether a value is cast to a vector whose lanes are not whole bytes. LLVM 22 may load just some of those lanes, and

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use terrace_dialect_llvm as llvm;
 use terrace_ir::{Body, Context, Diagnostic, Name, Op, Result, symbol_name};
 
-use crate::export::{ExportOptions, export_for, is_import, push_symbol, structors, top_level_ops};
+use crate::export::{Destination, ExportOptions, export_for, is_import, push_symbol, structors, top_level_ops};
 
 /// The library's one visible symbol: an array of the addresses that the caller may ask for.
 const TABLE: &str = "terrace.addresses";
@@ -65,7 +65,7 @@ impl Library {
         let link::Linked { in_process, stubs } = link::link(ctx, module, &roots, resolve)?;
         let (mut text, settings) =
             (String::new(), ExportOptions { llvm_version: clang.version(), ..ExportOptions::default() });
-        export_for(ctx, module, &settings, Some(&in_process), &mut text)?;
+        export_for(ctx, module, &settings, Destination::Host(&in_process), &mut text)?;
         text.push_str(&stubs);
         text.push_str(&format!("@{TABLE} = constant [{} x ptr] [ptr null", roots.len() + 1));
         for root in &roots {

@@ -10,7 +10,7 @@ use terrace_ir::{Body, Context, Diagnostic, Name, Result, symbol_name};
 
 use super::link::{HELPERS, reachable};
 use super::{Clang, EXACT_BF16, constructors_and_destructors};
-use crate::export::{ExportOptions, InProcess, export_for, is_import, push_symbol, quoted, top_level_ops};
+use crate::export::{Destination, ExportOptions, InProcess, export_for, is_import, push_symbol, quoted, top_level_ops};
 
 /// Compiles a verified module of the LLVM dialect.
 pub fn compile_object(ctx: &Context, module: &Body, plan: &Plan<'_>, clang: &Clang) -> Result<Object> {
@@ -68,7 +68,7 @@ fn write(ctx: &Context, module: &Body, plan: &Plan<'_>, llvm_version: u32) -> Re
 
     let mut text = format!("target triple = \"{}\"\n", plan.architecture.triple());
     let options = ExportOptions { llvm_version, ..ExportOptions::default() };
-    export_for(ctx, module, &options, Some(&process), &mut text)?;
+    export_for(ctx, module, &options, Destination::Host(&process), &mut text)?;
     // A library that has no `bfloat` must not need the runtime for the sake of its conversions.
     let has_bfloat = text.contains("bfloat");
     let may_be_called = |name: &&str| (has_bfloat || !name.contains("bf")) && !needed.contains_key(&ctx.name(name));

@@ -27,7 +27,7 @@ impl<'a> Writer<'a> {
             "exp10" | "frexp" => 18,
             "tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "scmp" | "ucmp" => 19,
             "atan2" | "sincos" => 20,
-            "ssa.copy" => return self.shared.in_process.is_some(),
+            "ssa.copy" => return self.shared.is_compiled(),
             _ => 0,
         };
         self.version < since

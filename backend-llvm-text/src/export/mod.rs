@@ -10,6 +10,7 @@ mod debug;
 mod division;
 mod fold;
 mod function;
+mod image;
 mod instructions;
 mod intrinsics;
 mod legacy;
@@ -34,6 +35,7 @@ pub(crate) use self::{
     module::structors,
     symbols::is_import,
     text::{push_symbol, quoted},
+    types::any_part,
 };
 
 /// How to write LLVM IR.
@@ -66,11 +68,29 @@ pub(crate) struct InProcess {
     pub exports: FxHashMap<Name, Export>,
 }
 
+/// Where the text goes.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "clang"), allow(dead_code))]
+pub(crate) enum Destination<'a> {
+    /// To the user, who gets each op as it is.
+    Text,
+    Host(&'a InProcess),
+    Gpu,
+}
+
 /// What all pieces read.
 struct Shared<'a> {
     options: &'a ExportOptions,
     in_process: Option<&'a InProcess>,
+    is_for_gpu: bool,
     symbols: Symbols<'a>,
+}
+
+impl Shared<'_> {
+    /// Whether Terrace itself has the text compiled, and so answers for LLVM's faults.
+    fn is_compiled(&self) -> bool {
+        self.in_process.is_some() || self.is_for_gpu
+    }
 }
 
 /// The text of some top-level ops, and what it needs from the rest of the file.
@@ -107,17 +127,19 @@ const PIECE_WEIGHT: usize = 8000;
 
 /// Writes a verified module as LLVM IR. After an error the sink may hold a part of the text.
 pub fn export(ctx: &Context, module: &Body, options: &ExportOptions, sink: &mut dyn Write) -> Result<()> {
-    export_for(ctx, module, options, None, sink)
+    export_for(ctx, module, options, Destination::Text, sink)
 }
 
 pub(crate) fn export_for(
     ctx: &Context,
     module: &Body,
     options: &ExportOptions,
-    in_process: Option<&InProcess>,
+    destination: Destination<'_>,
     sink: &mut dyn Write,
 ) -> Result<()> {
-    let shared = Shared { options, in_process, symbols: Symbols::new(ctx, module, module.root()) };
+    let in_process = if let Destination::Host(process) = destination { Some(process) } else { None };
+    let is_for_gpu = matches!(destination, Destination::Gpu);
+    let shared = Shared { options, in_process, is_for_gpu, symbols: Symbols::new(ctx, module, module.root()) };
     let mut file = File::new(ctx, &shared, sink);
     file.append(Writer::new(ctx, &shared).write(Writer::header)?)?;
     let ops = in_process.map_or_else(|| top_level_ops(module), |process| process.ops.clone());

@@ -72,8 +72,9 @@ impl Writer<'_> {
         }
     }
 
-    /// The section, the comdat and the alignment, each after `separator` and a space.
-    fn placement(&mut self, op: Op, separator: &str) {
+    /// The section, the comdat and the alignment, each after `separator` and a space. `natural` is the alignment to write
+    /// if the op states none.
+    fn placement(&mut self, op: Op, separator: &str, natural: Option<u64>) {
         let (ctx, body) = (self.ctx, self.body);
         if let Some(section) = body.attr(ctx, op, "section").and_then(|section| section.as_name(ctx)) {
             self.list(&format!("{separator} section "), [section.as_bytes(ctx)], "", Self::string);
@@ -84,7 +85,8 @@ impl Writer<'_> {
             push_symbol(&mut self.out, '$', nested.last().unwrap_or(root).as_bytes(ctx));
             self.put(")");
         }
-        self.align(separator, body.attr(ctx, op, "alignment").and_then(|bytes| bytes.as_i64(ctx)));
+        let stated = body.attr(ctx, op, "alignment").and_then(|bytes| bytes.as_i64(ctx)).filter(|&bytes| bytes != 0);
+        self.align(separator, stated.or(natural.map(|bytes| bytes as i64)));
     }
 
     fn function(&mut self, op: llvm::Func) -> Result<()> {
@@ -113,7 +115,7 @@ impl Writer<'_> {
         self.launch_bounds(op.0);
         // A large frame must touch the stack's guard page for the overflow to be a fault and not a corruption.
         self.put_if(self.shared.in_process.is_some() && entry.is_some(), " \"probe-stack\"=\"inline-asm\"");
-        self.placement(op.0, "");
+        self.placement(op.0, "", None);
         if let Some(collector) = op.garbage_collector(ctx, body) {
             self.list(" gc ", [collector.as_bytes(ctx)], "", Self::string);
         }
@@ -189,11 +191,13 @@ impl Writer<'_> {
         self.address_space(op.addr_space(ctx, body));
         self.put_if(op.externally_initialized(ctx, body), " externally_initialized");
         self.put(if op.constant(ctx, body) { " constant " } else { " global " });
+        let natural = value.as_ref().and_then(|value| self.image(value, ty));
         match value {
+            Some(_) if natural.is_some() => {}
             Some(value) => self.typed_constant(&value, ty),
             None => self.ty(ty),
         }
-        self.placement(op.0, ",");
+        self.placement(op.0, ",", natural);
         let variables: &[Attr] = op.dbg_exprs(ctx, body).unwrap_or_default();
         variables.iter().for_each(|&variable| self.list(", !dbg ", [Node::Attr(variable)], "", Self::node));
         self.passthrough(op.target_specific_attrs(ctx, body).unwrap_or_default());

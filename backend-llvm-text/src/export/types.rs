@@ -1,7 +1,7 @@
 //! Types, and their names inside the names of intrinsics.
 
 use terrace_dialect_llvm::{self as llvm, ArrayType, FuncType, PointerType, StructType, TargetType};
-use terrace_ir::{FloatKind, Signedness, Type, TypeKind};
+use terrace_ir::{Context, FloatKind, Signedness, Type, TypeKind};
 
 use super::Writer;
 use super::text::push_symbol;
@@ -16,6 +16,15 @@ fn float_name(kind: FloatKind) -> Option<&'static str> {
         FloatKind::F128 => "fp128",
         _ => return None,
     })
+}
+
+/// Whether the test holds for one of the numbers, vectors or pointers that a type is made of.
+pub(crate) fn any_part(ctx: &Context, ty: Type, test: &dyn Fn(Type) -> bool) -> bool {
+    match (StructType::cast(ctx, ty), ArrayType::cast(ctx, ty)) {
+        (Some(record), _) => record.fields(ctx).iter().any(|&field| any_part(ctx, field, test)),
+        (_, Some(array)) => any_part(ctx, array.element(ctx), test),
+        _ => test(ty),
+    }
 }
 
 impl Writer<'_> {

@@ -18,7 +18,7 @@ impl Writer<'_> {
     pub(super) fn must_hide_cast(&self, op: Op) -> bool {
         let (ctx, body) = (self.ctx, self.body);
         let lane = |ty: Type| ty.as_vector(ctx).filter(|it| !it.is_scalable())?.element.scalar_width(ctx);
-        if self.shared.in_process.is_none() || !body.is::<llvm::Bitcast>(op) {
+        if !self.shared.is_compiled() || !body.is::<llvm::Bitcast>(op) {
             return false;
         }
         let [from, to] = [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value));
@@ -79,7 +79,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn overflowing_conversion(&mut self, op: Op) -> bool {
         let (ctx, body, is_signed) = (self.ctx, self.body, self.body.is::<llvm::SIToFP>(op));
-        if self.shared.in_process.is_none() || !(is_signed || body.is::<llvm::UIToFP>(op)) {
+        if !self.shared.is_compiled() || !(is_signed || body.is::<llvm::UIToFP>(op)) {
             return false;
         }
         let [from, to] = [body.operand(op, 0), body.result(op, 0)].map(|value| body.type_of(value));
@@ -126,7 +126,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn lone_lane_arithmetic(&mut self, op: Op) -> bool {
         let (body, ty) = (self.body, self.body.type_of(self.body.result(op, 0)));
-        let is_needed = self.shared.in_process.is_some() && self.odd_lone_lane(ty).is_some();
+        let is_needed = self.shared.is_compiled() && self.odd_lone_lane(ty).is_some();
         if is_needed {
             self.call_stand_in(op, |w, _, _| w.binary_lines(&body.def(op).name["llvm.".len()..], ty));
         }

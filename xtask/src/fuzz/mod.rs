@@ -8,17 +8,17 @@ mod routes;
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use compare::{Failure, fault, outcomes};
 use program::Program;
-use routes::{Route, Setup, Tools, is_crash_of_mlir};
+use routes::{Route, Setup, Tools, as_kernel, is_crash_of_mlir};
 
 use crate::shell::{cargo, output_of, run, target_dir};
-use crate::{tools, www};
+use crate::{gpu, tools, www};
 
 #[derive(Args)]
 pub struct Fuzz {
@@ -60,7 +60,7 @@ impl Fuzz {
     pub fn quick() -> Self {
         Self {
             seeds: 0..16,
-            routes: vec![Route::Optimised, Route::Passes, Route::Checked, Route::Wasm, Route::Clang],
+            routes: vec![Route::Optimised, Route::Passes, Route::Checked, Route::Wasm, Route::Clang, Route::Kernel],
             batch: 8,
             shrink: 1,
             terrace: Some(target_dir().join("debug/terrace")),
@@ -107,7 +107,7 @@ impl Fuzz {
         if self.terrace.is_none() {
             run(cargo().args(["build", "--release", "--locked"]))?;
         }
-        if uses(Route::Clang) {
+        if uses(Route::Clang) || uses(Route::Kernel) {
             tools::ensure_clang()?;
         }
         if uses(Route::Wasm) && self.package.is_none() {
@@ -125,6 +125,7 @@ impl Fuzz {
             terrace,
             package: std::path::absolute(self.package.clone().unwrap_or_else(www::package))?,
             mlir_libraries,
+            simulator: if uses(Route::Kernel) { gpu::simulator()? } else { PathBuf::new() },
         })
     }
 
@@ -139,7 +140,7 @@ impl Fuzz {
             }
         }
         for &route in &self.routes {
-            let suited = running.iter().filter(|(program, _)| route != Route::Mlir || program.runs_under_mlir());
+            let suited = running.iter().filter(|(program, _)| route.takes(program));
             let (programs, expected): (Vec<_>, Vec<_>) = suited.cloned().unzip();
             if programs.is_empty() {
                 continue;
@@ -163,12 +164,22 @@ impl Fuzz {
     }
 }
 
+/// A test for a real GPU: these programs as one kernel, and in `//>` lines what they print on the host.
+pub fn kernel_test(terrace: &Path, seeds: Range<u64>) -> Result<String> {
+    let programs: Vec<_> = seeds.map(Program::new).filter(|program| Route::Kernel.takes(program)).collect();
+    let (module, tools) = (program::module(&programs), Tools { terrace: terrace.into(), ..Tools::default() });
+    let expected = tools.run(&Setup::PLAIN, &module)?;
+    Ok(expected.lines().fold(as_kernel(&module, "sm_90"), |text, line| text + "//> " + line + "\n"))
+}
+
 fn report(Failure { program, setup, reason }: &Failure) -> Result<()> {
     let folder = target_dir().join("fuzz");
     fs::create_dir_all(&folder)?;
     let path = folder.join(format!("{}-{:?}.mlir", program.seed, setup.route).to_lowercase());
     let notes: String = reason.lines().take(12).map(|line| format!("// {line}\n")).collect();
-    fs::write(&path, format!("{}// {setup}\n{notes}", program::module(std::slice::from_ref(program))))?;
+    let module = program::module(std::slice::from_ref(program));
+    let module = if setup.route == Route::Kernel { as_kernel(&module, setup.chip) } else { module };
+    fs::write(&path, format!("{module}// {setup}\n{notes}"))?;
     println!("{}: {setup}\n  {}", path.display(), reason.lines().next().unwrap_or_default());
     Ok(())
 }

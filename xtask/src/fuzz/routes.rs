@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
+use super::program::{Program, SEPARATOR};
 use crate::shell::root;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -27,8 +28,20 @@ pub enum Route {
     Wasm,
     /// The LLVM back end
     Clang,
+    /// A GPU kernel on the simulator, for the programs without tasks
+    Kernel,
     /// mlir-opt and mlir-runner 22, for the programs with even seeds
     Mlir,
+}
+
+impl Route {
+    pub fn takes(self, program: &Program) -> bool {
+        match self {
+            Self::Mlir => program.runs_under_mlir(),
+            Self::Kernel => !program.has_tasks(),
+            _ => true,
+        }
+    }
 }
 
 /// A route, with its choices made.
@@ -37,16 +50,20 @@ pub struct Setup {
     pub route: Route,
     pub level: u8,
     pub passes: Vec<&'static str>,
+    /// The GPU that kernels are compiled for.
+    pub chip: &'static str,
 }
 
 impl Setup {
-    pub const PLAIN: Self = Self { route: Route::Plain, level: 0, passes: Vec::new() };
+    pub const PLAIN: Self = Self { route: Route::Plain, level: 0, passes: Vec::new(), chip: "sm_70" };
 
     pub fn new(route: Route, seed: u64) -> Self {
-        let level = if route == Route::Optimised { 3 } else { 3 * fastrand::Rng::with_seed(seed).u8(..2) };
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let level = if route == Route::Optimised { 3 } else { 3 * rng.u8(..2) };
         match route {
-            Route::Passes => Self { route, level: 0, passes: super::pipelines::random(seed) },
-            _ => Self { route, level, passes: Vec::new() },
+            Route::Passes => Self { route, passes: super::pipelines::random(seed), ..Self::PLAIN },
+            Route::Kernel => Self { route, level, chip: ["sm_70", "sm_80", "sm_90"][rng.usize(..3)], ..Self::PLAIN },
+            _ => Self { route, level, ..Self::PLAIN },
         }
     }
 
@@ -86,12 +103,15 @@ const MLIR_PASSES: &[&str] = &[
     "--reconcile-unrealized-casts",
 ];
 
+#[derive(Default)]
 pub struct Tools {
     pub terrace: PathBuf,
     /// The npm package's folder.
     pub package: PathBuf,
     /// The folder of MLIR's runtime libraries.
     pub mlir_libraries: PathBuf,
+    /// The folder of the library that stands in for NVIDIA's driver.
+    pub simulator: PathBuf,
 }
 
 impl Tools {
@@ -107,6 +127,11 @@ impl Tools {
             Route::Plain | Route::Optimised => run("cranelift", module),
             Route::Checked => terrace(&["run", "--strict-fp", "--checked", &level], module),
             Route::Clang => run("llvm", module),
+            Route::Kernel => {
+                let mut command = Command::new(&self.terrace);
+                command.args(["run", "--strict-fp", &level]).env("LD_LIBRARY_PATH", &self.simulator);
+                pipe(&mut command, &as_kernel(module, setup.chip), folder)
+            }
             Route::Passes => {
                 let printed = pipe(Command::new(&self.terrace).arg("opt").args(setup.flags()), module, folder)?;
                 let read_back = |text: &str| terrace(&["opt"], &terrace(&["opt", "--mlir-print-op-generic"], text)?);
@@ -134,6 +159,28 @@ impl Tools {
             }
         }
     }
+}
+
+/// The same module, with its `@main` run by one thread of a GPU.
+pub fn as_kernel(module: &str, chip: &str) -> String {
+    let module = module.replace("vector.print punctuation <open>", &format!("gpu.printf \"{SEPARATOR} \""));
+    let module = module.replace("vector.print", r#"gpu.printf "%lld\n","#).replace("@main", "@programs");
+    format!(
+        "module attributes {{gpu.container_module}} {{
+gpu.module @kernels [#nvvm.target<chip = \"{chip}\">] {{
+{module}gpu.func @kernel() kernel {{
+  func.call @programs() : () -> ()
+  gpu.return
+}}
+}}
+func.func @main() {{
+  %one = arith.constant 1 : index
+  gpu.launch_func @kernels::@kernel blocks in (%one, %one, %one) threads in (%one, %one, %one)
+  return
+}}
+}}
+"
+    )
 }
 
 /// Whether MLIR died before the program started, so that it has no answer to compare.

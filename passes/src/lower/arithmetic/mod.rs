@@ -10,10 +10,13 @@ mod narrow_floats;
 pub(crate) use expand::DIVISIONS;
 use terrace_dialects::{arith, math};
 use terrace_ir::decl::{OpDef, OpType};
-use terrace_ir::{Builder, FloatKind, Op, Value};
+use terrace_ir::{Builder, FloatKind, Op, Type, Value};
 
 use crate::OptionKind::{Bool, Int};
-use crate::{Conversions, Failure, KeepTypes, OptionDef, Options, Pass, PassDef, Registry, TypeConverter, pass};
+use crate::{
+    Conversion, Conversions, Converted, Failure, KeepTypes, OptionDef, Options, Pass, PassDef, Registry, TypeConverter,
+    pass,
+};
 
 /// Builds what an op's one result is, or returns None, with nothing built, if it cannot.
 pub(crate) type Expansion = fn(&mut Builder<'_>, Op) -> Option<Value>;
@@ -116,10 +119,21 @@ fn add_preparations(conversions: &mut Conversions<KeepTypes>) {
     let is_narrow = |kind: FloatKind| kind.width() < 16;
     add_expansions(conversions, floats::SCALINGS);
     conversions.add(floats::round_in_mode);
+    conversions.add(product_of_bits);
     narrow_floats::add_conversions(conversions, is_narrow);
     floats::add_promotions(conversions, is_narrow);
     add_powers_of_any_width(conversions);
     libm::add_calls(conversions, libm::NO_EXACT_INTRINSIC);
+}
+
+/// A product of two signed bits is 0 or 1, so its high half is zero. LLVM cannot work that half out for a GPU.
+fn product_of_bits(cv: &mut Conversion<'_, '_, KeepTypes>, op: arith::MulSIExtended) -> Converted {
+    let x = first_operand(cv, op.0).filter(|&x| cv.type_of(x).element_or_self(cv.ctx) == Type::I1);
+    let (x, y) = (x.ok_or(Failure::NoMatch)?, cv.operand(op.0, 1));
+    let ty = cv.type_of(x);
+    let halves = [arith::AndI::emit(cv, x, y), arith::Constant::zero(cv, ty)];
+    cv.replace(op, &halves);
+    Ok(())
 }
 
 fn add_powers_of_any_width(conversions: &mut Conversions<KeepTypes>) {

@@ -1,5 +1,6 @@
 //! Gathering the code that runs on a GPU into modules of its own.
 
+mod copies;
 mod merge;
 mod outline;
 
@@ -9,7 +10,7 @@ use terrace_ir::{Body, InsertPoint, Op, Region, Value, ValueMap, builtin};
 
 use super::captures::free_values;
 use crate::OptionKind::Text;
-use crate::{OptionDef, PassDef, pass};
+use crate::{OptionDef, PassDef, Patterns, pass, rewrite_once};
 
 pub(crate) const OUTLINE: PassDef = PassDef {
     name: "gpu-kernel-outlining",
@@ -44,6 +45,17 @@ pub(crate) const MERGE: PassDef = PassDef {
             }
             Ok(())
         })
+    },
+};
+
+pub(crate) const EXPAND_COPIES: PassDef = PassDef {
+    name: "expand-strided-copies",
+    doc: "Rewrites memref.copy as loops where the elements do not follow one another",
+    options: &[],
+    create: |_, _| {
+        let mut patterns = Patterns::default();
+        patterns.add(copies::in_loops);
+        pass(move |cx, body| rewrite_once(cx.ctx, body, &patterns))
     },
 };
 

@@ -48,6 +48,10 @@ impl Program {
         self.suits_mlir() && !module(std::slice::from_ref(self)).split("vector<").skip(1).any(has_odd_lone_lane)
     }
 
+    pub fn has_tasks(&self) -> bool {
+        module(std::slice::from_ref(self)).contains("async.")
+    }
+
     /// Each part comes before those inside it.
     pub fn parts(&self) -> Vec<u64> {
         Generator::write(self, &mut BTreeMap::new()).0

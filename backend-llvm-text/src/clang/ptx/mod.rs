@@ -1,16 +1,19 @@
 //! Has clang compile a module of kernels to PTX, the assembly that NVIDIA's driver loads.
 
+mod detours;
+mod parameters;
+
 use std::process::Command;
 
 use terrace_dialect_llvm::nvvm::{self, Capability, TRIPLE};
 use terrace_dialect_llvm::{self as llvm, Linkage, intr};
 use terrace_ir::decl::OpType;
-use terrace_ir::{Body, Context, Diagnostic, Op, Result, Symbols, ensure, symbol_name};
+use terrace_ir::{Body, Builder, Context, Diagnostic, Op, Result, Symbols, bail, ensure, symbol_name};
 
 use super::{Clang, find};
-use crate::export::{ExportOptions, export, is_import, top_level_ops};
+use crate::export::{Destination, ExportOptions, export_for, is_import, top_level_ops};
 
-const DATA_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
+const DATA_LAYOUT: &str = "e-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 
 /// The compute capability for a module whose ops ask for no more.
 const OLDEST: u32 = 70;
@@ -42,19 +45,23 @@ impl Default for PtxOptions {
 pub fn compile_ptx(ctx: &Context, mut module: Body, options: &PtxOptions) -> Result<String> {
     let loc = module.loc(module.root());
     let (chip, capability) = choose_chip(ctx, &module, options.chip.as_deref())?;
-    check_runs_on_device(ctx, &module)?;
     prepare(ctx, &mut module)?;
+    check_runs_on_device(ctx, &module)?;
+    avoid_faults_of_llvm(ctx, &mut module);
     let clang = options.clang.clone().map_or_else(Clang::find, Ok).map_err(|error| {
         let help = "install clang 16 or newer and put it on PATH or in TERRACE_CLANG";
         Diagnostic::error(loc, format!("kernels are compiled by LLVM's back end: {}", error.message())).with_help(help)
     })?;
     let mut text = String::new();
-    export(ctx, &module, &ExportOptions { llvm_version: clang.version(), ..ExportOptions::default() }, &mut text)?;
+    let settings = ExportOptions { llvm_version: clang.version(), ..ExportOptions::default() };
+    export_for(ctx, &module, &settings, Destination::Gpu, &mut text)?;
 
     // The driver of clang would look for a CUDA installation, so this calls the compiler inside it.
     let mut command = Command::new(clang.path());
     command.args(["-cc1", "-triple", TRIPLE, "-target-cpu", &chip, "-S", "-w", "-o", "-"]);
-    command.arg(format!("-O{}", options.opt_level.min(3)));
+    command.arg(format!("-O{}", options.opt_level.min(3))).args(find::llvm_flags(&text));
+    // A GPU has no library to convert between floats and wider integers.
+    command.args(["-mllvm", "-expand-fp-convert-bits=64"]);
     let features = options.features.as_deref().unwrap_or_default().split(',').filter(|feature| !feature.is_empty());
     features.chain(ptx_version(&chip, capability)).for_each(|feature| _ = command.args(["-target-feature", feature]));
     let failed = |why| Diagnostic::error(loc, format!("cannot compile these kernels for '{chip}': {why}"));
@@ -124,7 +131,13 @@ fn needs_library(body: &Body, op: Op) -> bool {
 
 fn check_runs_on_device(ctx: &Context, module: &Body) -> Result<()> {
     let (symbols, mut outcome) = (Symbols::new(ctx, module, module.root()), Ok(()));
+    let layouts = [llvm::DataLayout::default(), llvm::DataLayout::of(ctx, module)];
     let check = |body: &Body, op: Op| {
+        if let Some(ty) = body.cast::<llvm::Gep>(op).map(|gep| gep.element_type(ctx, body))
+            && layouts[0].size(ctx, ty) != layouts[1].size(ctx, ty)
+        {
+            bail!(body.loc(op), "'{}' has another size in a GPU's memory than in the host's", ty.display(ctx));
+        }
         if needs_library(body, op) {
             let help = "PTX has no such instruction; Terrace expands the op of the 'math' or 'arith' dialect instead";
             return Err(body.error(op, "cannot run on a GPU").with_help(help));
@@ -180,4 +193,18 @@ fn prepare(ctx: &Context, module: &mut Body) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn avoid_faults_of_llvm(ctx: &Context, module: &mut Body) {
+    let layout = llvm::DataLayout::of(ctx, module);
+    let functions = top_level_ops(module).into_iter().filter(|&op| module.is::<llvm::Func>(op));
+    let (imports, defined): (Vec<_>, Vec<_>) = functions.partition(|&op| is_import(ctx, module, op));
+    let imports: Vec<_> = imports.into_iter().filter_map(|op| symbol_name(ctx, module, op)).collect();
+    for op in defined {
+        module.edit_inner(op, |function| {
+            let b = &mut Builder::new(ctx, function);
+            detours::take(b, &layout);
+            parameters::pass_as_bytes(b, &layout, &imports);
+        });
+    }
 }

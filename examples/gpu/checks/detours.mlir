@@ -1,0 +1,104 @@
+// What LLVM 22 gets wrong for a GPU, or cannot compile, unless Terrace writes it another way.
+
+module attributes {gpu.container_module} {
+  gpu.module @kernels [#nvvm.target<chip = "sm_80">] {
+    memref.global @odd : memref<3xi24> = dense<[1, -2, 3]>
+    llvm.mlir.global @rows(dense<[[1, 2, 3], [4, 5, 6]]> : vector<2x3xi8>) : !llvm.array<2 x vector<3xi8>>
+    llvm.mlir.global @bits(dense<[true, false, true, true]> : vector<4xi1>) : vector<4xi1>
+
+    gpu.func @globals(%one: index) kernel {
+      %odd = memref.get_global @odd : memref<3xi24>
+      %second = memref.load %odd[%one] : memref<3xi24>
+      %row = arith.index_cast %one : index to i64
+      %rows = llvm.mlir.addressof @rows : !llvm.ptr
+      %start = llvm.getelementptr %rows[%row] : (!llvm.ptr, i64) -> !llvm.ptr, vector<3xi8>
+      %first = llvm.load volatile %start : !llvm.ptr -> i8
+      %bits = llvm.mlir.addressof @bits : !llvm.ptr
+      %byte = llvm.load volatile %bits : !llvm.ptr -> i8
+      gpu.printf "globals %d %d %d\n", %second, %first, %byte : i24, i8, i8
+      gpu.return
+    }
+
+    func.func @flip(%rows: vector<2x3xi1>) -> vector<2x3xi1> attributes {no_inline} {
+      %ones = arith.constant dense<true> : vector<2x3xi1>
+      %flipped = arith.xori %rows, %ones : vector<2x3xi1>
+      return %flipped : vector<2x3xi1>
+    }
+
+    gpu.func @parameters(%a: i7, %b: i24, %c: i65, %rows: vector<2x3xi1>) kernel {
+      %low = arith.trunci %c : i65 to i64
+      %flipped = func.call @flip(%rows) : (vector<2x3xi1>) -> vector<2x3xi1>
+      %x:6 = vector.to_elements %flipped : vector<2x3xi1>
+      gpu.printf "parameters %d %d %lld, %d%d%d%d%d%d\n", %a, %b, %low, %x#0, %x#1, %x#2, %x#3, %x#4, %x#5
+          : i7, i24, i64, i1, i1, i1, i1, i1, i1
+      gpu.return
+    }
+
+    gpu.func @conversions(%one: f32, %large: f32, %true: i1) kernel {
+      %bit = arith.fptoui %one : f32 to i1
+      %wide = arith.fptosi %large : f32 to i128
+      %three = arith.constant 3 : i128
+      %product = arith.muli %wide, %three : i128
+      %back = arith.sitofp %product : i128 to f64
+      %low, %high = arith.mulsi_extended %true, %bit : i1
+      gpu.printf "conversions %d %g %d%d\n", %bit, %back, %high, %low : i1, f64, i1, i1
+      gpu.return
+    }
+
+    gpu.func @padding(%numbers: memref<4xi32>, %pad: i32) kernel {
+      %c0 = arith.constant 0 : index
+      %mask = vector.constant_mask [3] : vector<4xi1>
+      %pads = vector.broadcast %pad : i32 to vector<4xi32>
+      %loaded = vector.maskedload %numbers[%c0], %mask, %pads {alignment = 16}
+          : memref<4xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+      %x:4 = vector.to_elements %loaded : vector<4xi32>
+      gpu.printf "padding %d %d %d %d\n", %x#0, %x#1, %x#2, %x#3 : i32, i32, i32, i32
+      gpu.return
+    }
+
+    gpu.func @copy(%numbers: memref<4xi32>, %pad: i32) kernel {
+      %pair = memref.alloca() : memref<2xi32>
+      linalg.fill ins(%pad : i32) outs(%pair : memref<2xi32>)
+      %evens = memref.subview %numbers[0] [2] [2] : memref<4xi32> to memref<2xi32, strided<[2]>>
+      memref.copy %pair, %evens : memref<2xi32> to memref<2xi32, strided<[2]>>
+      gpu.return
+    }
+  }
+
+  func.func @main() {
+    %c1 = arith.constant 1 : index
+    gpu.launch_func @kernels::@globals blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%c1 : index)
+
+    %a = arith.constant -5 : i7
+    %b = arith.constant -70000 : i24
+    %c = arith.constant 0x10000000000000009 : i65
+    %rows = arith.constant dense<[[true, false, false], [false, true, true]]> : vector<2x3xi1>
+    gpu.launch_func @kernels::@parameters blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%a : i7, %b : i24, %c : i65, %rows : vector<2x3xi1>)
+
+    %one = arith.constant 1.0 : f32
+    %large = arith.constant 1.0e30 : f32
+    %true = arith.constant true
+    gpu.launch_func @kernels::@conversions blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%one : f32, %large : f32, %true : i1)
+
+    %seven = arith.constant 7 : i32
+    %nine = arith.constant 9 : i32
+    %numbers = gpu.alloc() : memref<4xi32>
+    gpu.memset %numbers, %seven : memref<4xi32>, i32
+    gpu.launch_func @kernels::@padding blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%numbers : memref<4xi32>, %nine : i32)
+    gpu.launch_func @kernels::@copy blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%numbers : memref<4xi32>, %nine : i32)
+    gpu.launch_func @kernels::@padding blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
+        args(%numbers : memref<4xi32>, %seven : i32)
+    gpu.dealloc %numbers : memref<4xi32>
+    return
+  }
+}
+
+//> globals -2 4 13
+//> parameters -5 -70000 9, 011100
+//> conversions 1 3e+30 01
+//> padding 7 7 7 9
+//> padding 9 7 9 7
