@@ -67,7 +67,8 @@ impl Returned {
     }
 }
 
-/// Calls a program's constructors, its entry point and its destructors, each as [`call_entry`] does.
+/// Calls a program's constructors, its entry point and its destructors, each as [`call_entry`] does. Kernels that are
+/// still running end before the destructors.
 ///
 /// # Safety
 /// `entry` has the signature that `result` describes, and the others take and return nothing.
@@ -83,6 +84,8 @@ pub unsafe fn run_program(
         |functions: &[_]| functions.iter().try_for_each(|&address| call(address, EntryResult::Void).map(drop));
     call_all(constructors)?;
     let returned = call(entry, result)?;
+    #[cfg(not(target_family = "wasm"))]
+    call_all(&[crate::builtins::gpu::finish as *const u8])?;
     call_all(destructors).map(|()| returned)
 }
 

@@ -13,7 +13,8 @@ use crate::{fuzz, tools};
 
 const SCRIPT: &str = "check.py";
 
-/// The random programs that run as one kernel.
+/// The test that runs the random programs with these seeds as one kernel.
+const RANDOM: &str = "random";
 const SEEDS: std::ops::Range<u64> = 0..60;
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ impl Gpu {
             return simulate();
         }
         let folder = std::path::absolute(self.bundle.clone().unwrap_or_else(|| target_dir().join("gpu")))?;
-        fs::write(generated().join("random.mlir"), fuzz::kernel_test(&terrace(), SEEDS)?)?;
+        fs::write(generated().join(RANDOM).with_extension("mlir"), fuzz::kernel_test(&terrace(), SEEDS)?)?;
         bundle(&folder, |_| true)?;
         if self.bundle.is_some() { Ok(()) } else { run(&mut script(&folder)) }
     }
@@ -45,7 +46,7 @@ impl Gpu {
 pub fn simulate() -> Result<()> {
     let folder = tempfile::tempdir()?;
     // The whole product would take hours, so `matmul-corner` stands for it. The fuzzer runs its own programs.
-    bundle(folder.path(), |name| name != "matmul" && name != "random")?;
+    bundle(folder.path(), |name| name != "matmul" && name != RANDOM)?;
     run(script(folder.path()).env("LD_LIBRARY_PATH", simulator()?))
 }
 
@@ -97,7 +98,9 @@ fn build(name: &Path, folder: &Path) -> Result<()> {
     for backend in ["cranelift", "llvm"] {
         let mut command = Command::new(terrace());
         command.current_dir(folder).arg("build").arg(name).args(["--backend", backend, "-o"]);
-        run(command.arg(name.with_extension(backend)))?;
+        // Only so do random programs have one right output.
+        let strict = name.file_stem().is_some_and(|stem| stem == RANDOM).then_some("--strict-fp");
+        run(command.arg(name.with_extension(backend)).args(strict))?;
     }
     Ok(())
 }

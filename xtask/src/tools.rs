@@ -12,8 +12,8 @@ pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// conda-forge has no build of the wasm32 target for the project's own Rust version; this is the nearest.
 const CONDA_RUST: &str = "1.96.0";
 
-/// The versions of clang that the LLVM back end works with, newest first.
-const CLANG_VERSIONS: [u32; 7] = [22, 21, 20, 19, 18, 17, 16];
+/// The versions of clang that can compile all the tests, newest first.
+const CLANG_VERSIONS: [u32; 6] = [22, 21, 20, 19, 18, 17];
 
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 
@@ -35,7 +35,7 @@ fn update_packages(wanted: &str) -> Result<()> {
 
 fn is_usable_clang(program: &str) -> bool {
     let version = output_of(Command::new(program).arg("-dumpversion"));
-    version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 16)
+    version.and_then(|version| version.split('.').next()?.parse::<u32>().ok()).is_some_and(|major| major >= 17)
 }
 
 /// The tests run every program through the LLVM back end too.
@@ -45,9 +45,9 @@ pub fn ensure_clang() -> Result<()> {
     if chosen.chain(versioned.clone()).any(|program| is_usable_clang(&program)) {
         return Ok(());
     }
-    update_packages("clang 16 or newer")?;
+    update_packages("clang 17 or newer")?;
     let is_offered = |package: &&String| output_of(Command::new("apt-cache").args(["show", package])).is_some();
-    apt_get(&["install", versioned.iter().find(is_offered).context("apt-get offers no clang 16 or newer")?])
+    apt_get(&["install", versioned.iter().find(is_offered).context("apt-get offers no clang 17 or newer")?])
 }
 
 /// The tests of native builds call libraries from Python, and run AArch64 objects in an emulator.

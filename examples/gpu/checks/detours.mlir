@@ -56,6 +56,24 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    func.func @set(%flag: memref<i1>) attributes {no_inline} {
+      %true = arith.constant true
+      memref.store %true, %flag[] : memref<i1>
+      return
+    }
+
+    func.func @report(%was_set: i1) attributes {no_inline} {
+      gpu.printf "before %d\n", %was_set : i1
+      return
+    }
+
+    gpu.func @visit(%flag: memref<i1>) kernel {
+      %was_set = memref.load %flag[] : memref<i1>
+      func.call @set(%flag) : (memref<i1>) -> ()
+      func.call @report(%was_set) : (i1) -> ()
+      gpu.return
+    }
+
     gpu.func @copy(%numbers: memref<4xi32>, %pad: i32) kernel {
       %pair = memref.alloca() : memref<2xi32>
       linalg.fill ins(%pad : i32) outs(%pair : memref<2xi32>)
@@ -93,6 +111,12 @@ module attributes {gpu.container_module} {
     gpu.launch_func @kernels::@padding blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1)
         args(%numbers : memref<4xi32>, %seven : i32)
     gpu.dealloc %numbers : memref<4xi32>
+
+    %false = arith.constant false
+    %flag = gpu.alloc() : memref<i1>
+    gpu.memset %flag, %false : memref<i1>, i1
+    gpu.launch_func @kernels::@visit blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%flag : memref<i1>)
+    gpu.dealloc %flag : memref<i1>
     return
   }
 }
@@ -102,3 +126,4 @@ module attributes {gpu.container_module} {
 //> conversions 1 3e+30 01
 //> padding 7 7 7 9
 //> padding 9 7 9 7
+//> before 0

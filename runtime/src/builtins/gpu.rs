@@ -33,6 +33,15 @@ unsafe fn on_device<T>(at: Place, work: impl FnOnce(&mut Device, Option<FaultLoc
     attempt().unwrap_or_else(|fault| raise(Fault { location: fault.location.or_else(here), ..fault }))
 }
 
+/// Waits for the work that a program has left on the GPU, so that its output and its faults are not lost.
+pub(crate) extern "C" fn finish() {
+    let outcome = match &mut *DEVICE.lock().unwrap_or_else(PoisonError::into_inner) {
+        Some(device) if device.is_busy() => device.make_current().and_then(|()| device.wait()),
+        _ => Ok(()),
+    };
+    outcome.unwrap_or_else(|fault| raise(fault));
+}
+
 builtins! {
     fn terrace_gpu_alloc(bytes: usize, is_shared: i32, file: *const c_char, line: u64, column: u64) -> u64 {
         // SAFETY: the program passes a C string.

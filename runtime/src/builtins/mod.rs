@@ -25,7 +25,7 @@ mod arithmetic;
 mod checks;
 mod contraction;
 #[cfg(not(target_family = "wasm"))]
-mod gpu;
+pub(crate) mod gpu;
 pub(crate) mod linalg;
 mod memory;
 mod memrefs;

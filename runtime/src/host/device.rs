@@ -91,6 +91,10 @@ impl Device {
         self.check("the GPU cannot be used", unsafe { sys::cuCtxSetCurrent(self.context) })
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.last_launch.is_some()
+    }
+
     pub fn wait(&mut self) -> Result<(), Fault> {
         // SAFETY: it takes no arguments but the default stream.
         self.check("the GPU's work failed", unsafe { sys::cuStreamSynchronize(null_mut()) })?;

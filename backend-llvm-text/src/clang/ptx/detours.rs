@@ -34,3 +34,18 @@ fn masked_load(b: &mut Builder<'_>, op: Op, layout: &DataLayout) -> Option<Value
     let addresses = build::gep_of_type(b, pointers, element, start, &[GepIndex::Value(lanes)], GepFlags::default());
     Some(intr::MaskedGather::emit(b, ty, addresses, mask, others, alignment))
 }
+
+/// LLVM may move a load of an `i1` past a later store or call. Its optimiser makes such loads too, so this rewrites the
+/// text that it has printed.
+pub(super) fn load_bits_as_bytes(text: &str) -> String {
+    let rewrite = |(number, line): (usize, &str)| {
+        let (name, rest) = line.split_once(" = load ").filter(|(name, _)| name.starts_with("  %"))?;
+        let (volatile, rest) = rest.strip_prefix("volatile ").map_or(("", rest), |rest| ("volatile ", rest));
+        // Its metadata may give a range for the old type.
+        let (ty, address) = rest.split(", !").next()?.split_once(", ")?;
+        let byte = [("i1", "i8"), ("<1 x i1>", "<1 x i8>")].into_iter().find(|types| types.0 == ty)?.1;
+        let loaded = format!("%terrace.byte{number}");
+        Some(format!("  {loaded} = load {volatile}{byte}, {address}\n{name} = trunc {byte} {loaded} to {ty}"))
+    };
+    text.lines().enumerate().map(|line| rewrite(line).unwrap_or_else(|| line.1.into()) + "\n").collect()
+}

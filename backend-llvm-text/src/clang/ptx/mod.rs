@@ -56,16 +56,22 @@ pub fn compile_ptx(ctx: &Context, mut module: Body, options: &PtxOptions) -> Res
     let settings = ExportOptions { llvm_version: clang.version(), ..ExportOptions::default() };
     export_for(ctx, &module, &settings, Destination::Gpu, &mut text)?;
 
-    // The driver of clang would look for a CUDA installation, so this calls the compiler inside it.
-    let mut command = Command::new(clang.path());
-    command.args(["-cc1", "-triple", TRIPLE, "-target-cpu", &chip, "-S", "-w", "-o", "-"]);
-    command.arg(format!("-O{}", options.opt_level.min(3))).args(find::llvm_flags(&text));
-    // A GPU has no library to convert between floats and wider integers.
-    command.args(["-mllvm", "-expand-fp-convert-bits=64"]);
     let features = options.features.as_deref().unwrap_or_default().split(',').filter(|feature| !feature.is_empty());
-    features.chain(ptx_version(&chip, capability)).for_each(|feature| _ = command.args(["-target-feature", feature]));
-    let failed = |why| Diagnostic::error(loc, format!("cannot compile these kernels for '{chip}': {why}"));
-    find::temporary_source(&text).and_then(|(_folder, source)| find::run(command.arg(source))).map_err(failed)
+    let run = |text: &str, stage: &[&str]| {
+        // The driver of clang would look for a CUDA installation, so this calls the compiler inside it.
+        let mut command = Command::new(clang.path());
+        command.args(["-cc1", "-triple", TRIPLE, "-target-cpu", &chip, "-w", "-o", "-"]).args(stage);
+        command.arg(format!("-O{}", options.opt_level.min(3))).args(find::llvm_flags(text));
+        for feature in features.clone().chain(ptx_version(&chip, capability)) {
+            command.args(["-target-feature", feature]);
+        }
+        find::temporary_source(text).and_then(|(_folder, source)| find::run(command.arg(source)))
+    };
+    // A GPU has no library to convert between floats and integers above 64 bits.
+    let generate = ["-S", "-disable-llvm-passes", "-mllvm", "-expand-fp-convert-bits=64"];
+    run(&text, &["-emit-llvm"])
+        .and_then(|optimised| run(&detours::load_bits_as_bytes(&optimised), &generate))
+        .map_err(|why| Diagnostic::error(loc, format!("cannot compile these kernels for '{chip}': {why}")))
 }
 
 /// The feature for the oldest version of PTX that has the chip and all that Terrace emits. LLVM takes the highest of
