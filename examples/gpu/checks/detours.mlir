@@ -1,7 +1,7 @@
 // What LLVM 22 gets wrong for a GPU, or cannot compile, unless Terrace writes it another way.
 
 module attributes {gpu.container_module} {
-  gpu.module @kernels [#nvvm.target<chip = "sm_80">] {
+  gpu.module @kernels [#nvvm.target<chip = "sm_90">] {
     memref.global @odd : memref<3xi24> = dense<[1, -2, 3]>
     llvm.mlir.global @rows(dense<[[1, 2, 3], [4, 5, 6]]> : vector<2x3xi8>) : !llvm.array<2 x vector<3xi8>>
     llvm.mlir.global @bits(dense<[true, false, true, true]> : vector<4xi1>) : vector<4xi1>
@@ -41,7 +41,10 @@ module attributes {gpu.container_module} {
       %product = arith.muli %wide, %three : i128
       %back = arith.sitofp %product : i128 to f64
       %low, %high = arith.mulsi_extended %true, %bit : i1
-      gpu.printf "conversions %d %g %d%d\n", %bit, %back, %high, %low : i1, f64, i1, i1
+      %both = vector.from_elements %true, %high : vector<2xi1>
+      %signs = arith.sitofp %both : vector<2xi1> to vector<2xbf16>
+      %minus_one = vector.reduction <add>, %signs : vector<2xbf16> into bf16
+      gpu.printf "conversions %d %g %d%d %g\n", %bit, %back, %high, %low, %minus_one : i1, f64, i1, i1, bf16
       gpu.return
     }
 
@@ -71,6 +74,16 @@ module attributes {gpu.container_module} {
       %was_set = memref.load %flag[] : memref<i1>
       func.call @set(%flag) : (memref<i1>) -> ()
       func.call @report(%was_set) : (i1) -> ()
+      gpu.return
+    }
+
+    gpu.func @swap(%rows: memref<2x32xi32>) kernel {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %first = vector.load %rows[%c0, %c0] : memref<2x32xi32>, vector<32xi32>
+      %second = vector.load %rows[%c1, %c0] : memref<2x32xi32>, vector<32xi32>
+      vector.store %second, %rows[%c0, %c0] : memref<2x32xi32>, vector<32xi32>
+      vector.store %first, %rows[%c1, %c0] : memref<2x32xi32>, vector<32xi32>
       gpu.return
     }
 
@@ -117,13 +130,23 @@ module attributes {gpu.container_module} {
     gpu.memset %flag, %false : memref<i1>, i1
     gpu.launch_func @kernels::@visit blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%flag : memref<i1>)
     gpu.dealloc %flag : memref<i1>
+
+    %c0 = arith.constant 0 : index
+    %pair = gpu.alloc host_shared () : memref<2x32xi32>
+    memref.store %seven, %pair[%c0, %c0] : memref<2x32xi32>
+    memref.store %nine, %pair[%c1, %c0] : memref<2x32xi32>
+    gpu.launch_func @kernels::@swap blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%pair : memref<2x32xi32>)
+    %swapped = memref.load %pair[%c1, %c0] : memref<2x32xi32>
+    vector.print %swapped : i32
+    gpu.dealloc %pair : memref<2x32xi32>
     return
   }
 }
 
 //> globals -2 4 13
 //> parameters -5 -70000 9, 011100
-//> conversions 1 3e+30 01
+//> conversions 1 3e+30 01 -1
 //> padding 7 7 7 9
 //> padding 9 7 9 7
 //> before 0
+//> 7

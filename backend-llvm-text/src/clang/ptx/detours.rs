@@ -35,17 +35,55 @@ fn masked_load(b: &mut Builder<'_>, op: Op, layout: &DataLayout) -> Option<Value
     Some(intr::MaskedGather::emit(b, ty, addresses, mask, others, alignment))
 }
 
-/// LLVM may move a load of an `i1` past a later store or call. Its optimiser makes such loads too, so this rewrites the
-/// text that it has printed.
-pub(super) fn load_bits_as_bytes(text: &str) -> String {
-    let rewrite = |(number, line): (usize, &str)| {
-        let (name, rest) = line.split_once(" = load ").filter(|(name, _)| name.starts_with("  %"))?;
-        let (volatile, rest) = rest.strip_prefix("volatile ").map_or(("", rest), |rest| ("volatile ", rest));
+/// Rewrites the instructions that LLVM's optimiser may make itself, in the text that it has printed.
+pub(super) fn take_in_text(text: &str) -> String {
+    let rewrite = |number: usize, line: &str| {
+        let (name, instruction) = line.split_once(" = ").filter(|(name, _)| name.starts_with("  %"))?;
         // Its metadata may give a range for the old type.
-        let (ty, address) = rest.split(", !").next()?.split_once(", ")?;
-        let byte = [("i1", "i8"), ("<1 x i1>", "<1 x i8>")].into_iter().find(|types| types.0 == ty)?.1;
-        let loaded = format!("%terrace.byte{number}");
-        Some(format!("  {loaded} = load {volatile}{byte}, {address}\n{name} = trunc {byte} {loaded} to {ty}"))
+        let (instruction, between) = (instruction.split(", !").next()?, format!("%terrace.detour{number}"));
+        let [first, second] = load(instruction, &between).or_else(|| conversion_of_bit(instruction, &between))?;
+        Some(format!("  {between} = {first}\n{name} = {second}"))
     };
-    text.lines().enumerate().map(|line| rewrite(line).unwrap_or_else(|| line.1.into()) + "\n").collect()
+    text.lines().enumerate().map(|(number, line)| rewrite(number, line).unwrap_or_else(|| line.into()) + "\n").collect()
+}
+
+/// LLVM may move a load of an `i1` past a later store or call. And if a large value is only stored again, it makes a copy
+/// at the store, whatever was written in between.
+fn load(instruction: &str, between: &str) -> Option<[String; 2]> {
+    let rest = instruction.strip_prefix("load ").filter(|rest| !rest.starts_with("atomic "))?;
+    let (volatile, rest) = rest.strip_prefix("volatile ").map_or(("", rest), |rest| ("volatile ", rest));
+    let (ty, address) = rest.split_at(separator(rest)?);
+    match [("i1", "i8"), ("<1 x i1>", "<1 x i8>")].into_iter().find(|types| types.0 == ty) {
+        Some((_, byte)) => Some([format!("load {volatile}{byte}{address}"), format!("trunc {byte} {between} to {ty}")]),
+        None => may_be_large(ty).then(|| [instruction.into(), format!("freeze {ty} {between}")]),
+    }
+}
+
+/// The position of the first comma outside brackets.
+fn separator(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    text.find(|letter| {
+        depth += i32::from("<[{".contains(letter)) - i32::from(">]}".contains(letter));
+        letter == ',' && depth == 0
+    })
+}
+
+/// Whether the type may take 128 bytes.
+fn may_be_large(ty: &str) -> bool {
+    let (lanes, element) = ty.trim_matches(['<', '>']).split_once(" x ").unwrap_or(("1", ty));
+    let bits = match element {
+        "half" | "bfloat" => Some(16),
+        "float" => Some(32),
+        _ if element == "double" || element.starts_with("ptr") => Some(64),
+        _ => element.strip_prefix('i').and_then(|bits| bits.parse::<u64>().ok()),
+    };
+    lanes.parse::<u64>().ok().zip(bits).is_none_or(|(lanes, bits)| lanes * bits > 127 * 8)
+}
+
+/// From `sm_90` on, LLVM converts a signed `i1` to a `bf16` of 1, not -1.
+fn conversion_of_bit(instruction: &str, between: &str) -> Option<[String; 2]> {
+    let (operand, ty) = instruction.strip_prefix("sitofp ")?.rsplit_once(" to ")?;
+    let is_bit = operand.starts_with("i1 ") || operand.split_once("> ").is_some_and(|(ty, _)| ty.ends_with(" x i1"));
+    (is_bit && ty.contains("bfloat"))
+        .then(|| [format!("uitofp {operand} to {ty}"), format!("fsub {ty} zeroinitializer, {between}")])
 }

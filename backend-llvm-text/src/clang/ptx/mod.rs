@@ -70,7 +70,7 @@ pub fn compile_ptx(ctx: &Context, mut module: Body, options: &PtxOptions) -> Res
     // A GPU has no library to convert between floats and integers above 64 bits.
     let generate = ["-S", "-disable-llvm-passes", "-mllvm", "-expand-fp-convert-bits=64"];
     run(&text, &["-emit-llvm"])
-        .and_then(|optimised| run(&detours::load_bits_as_bytes(&optimised), &generate))
+        .and_then(|optimised| run(&detours::take_in_text(&optimised), &generate))
         .map_err(|why| Diagnostic::error(loc, format!("cannot compile these kernels for '{chip}': {why}")))
 }
 
