@@ -73,7 +73,7 @@ pub fn assert_reads_back(ctx: &Context, module: &Body) {
 fn assert_is_the_inputs_fault(ctx: &Context, error: &Diagnostic, passes: &str) {
     let text = error.render(ctx);
     // A conversion ran before `lower-affine`, or a `func.func` held an `llvm.return` that did not fit it.
-    let is_excused = text.contains("cannot take operand") && passes.contains("vm") || text.contains("llvm.return %");
+    let is_excused = text.contains("cannot take operand") && passes.contains("vm") || text.contains("error: 'llvm.return' ");
     assert!(is_excused || !text.contains("the IR was valid"), "{text}{passes}");
 }
 

@@ -15,7 +15,7 @@ func.func private @huge(vector<2000000xi1>)  // error: past the limit of 1048576
 // -----
 
 func.func @odd(%m: memref<i3>, %x: i3) {
-  memref.atomic_rmw addi %x, %m[] : (i3, memref<i3>) -> i3  // error: is atomic only on 8, 16, 32 or 64 bits, not on 3
+  memref.atomic_rmw addi %x, %m[] : (i3, memref<i3>) -> i3  // error: needs an integer of 8, 16, 32 or 64 bits for 'add', not 'i3'
   return
 }
 

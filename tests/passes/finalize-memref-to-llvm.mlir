@@ -139,3 +139,22 @@ memref.global @spelled_out : memref<2x2xi8, strided<[2, 1]>>
 //>   }
 //>   llvm.mlir.global external @spelled_out() {addr_space = 0 : i32} : !llvm.array<2 x array<2 x i8>>
 //> }
+
+// -----
+
+// TEST: opt --finalize-memref-to-llvm
+func.func @wide_atomics(%m: memref<f128>, %x: f128) {
+  memref.atomic_rmw addf %x, %m[] : (f128, memref<f128>) -> f128
+  memref.atomic_rmw assign %x, %m[] : (f128, memref<f128>) -> f128
+  return
+}
+//> module {
+//>   func.func @wide_atomics(%arg0: memref<f128>, %arg1: f128) {
+//>     %0 = builtin.unrealized_conversion_cast %arg0 : memref<f128> to !llvm.struct<(ptr, ptr, i64)>
+//>     %1 = llvm.extractvalue %0[1] : !llvm.struct<(ptr, ptr, i64)>
+//>     %2 = llvm.atomicrmw fadd %1, %arg1 acq_rel : !llvm.ptr, f128
+//>     %3 = llvm.extractvalue %0[1] : !llvm.struct<(ptr, ptr, i64)>
+//>     %4 = llvm.atomicrmw xchg %3, %arg1 acq_rel : !llvm.ptr, f128
+//>     return
+//>   }
+//> }

@@ -19,7 +19,7 @@ impl Writer<'_> {
             return false;
         }
         let (ty, mut name) = (body.type_of(body.result(op, 0)), format!("terrace.{instruction}."));
-        if ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable()) {
+        if ty.is_scalable(ctx) {
             return false;
         }
         self.mangle(ty, &mut name);

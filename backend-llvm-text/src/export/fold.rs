@@ -68,10 +68,6 @@ fn cast<'a>(ctx: &Context, name: &str, value: &Constant<'a>, ty: Type) -> Option
     })
 }
 
-fn is_scalable(ctx: &Context, ty: Type) -> bool {
-    ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable())
-}
-
 /// Replaces what is at `position` in a constant of the type `ty`.
 fn insert<'a>(
     ctx: &Context,
@@ -154,7 +150,7 @@ impl<'a> Writer<'a> {
         let (container, value) = (body.operand(op, 0), self.locals.constant(body.operand(op, 1))?.clone());
         let ty = body.type_of(container);
         let is_small = || position.len() == 1 && member_count(ctx, ty).is_some_and(|count| count <= MAX_MEMBERS);
-        if is_scalable(ctx, ty) || (self.locals.in_function && (!is_small() || matches!(value, Constant::Members(_)))) {
+        if ty.is_scalable(ctx) || (self.locals.in_function && (!is_small() || matches!(value, Constant::Members(_)))) {
             return None;
         }
         // Taking the container over keeps a long chain of insertions linear.
@@ -184,7 +180,7 @@ impl<'a> Writer<'a> {
         let is_symbolic = |&value: &Value| matches!(self.locals.constant(value), Some(Constant::Expression(_)));
         let text = match name {
             "bitcast" if self.must_hide_cast(op) => return None,
-            "getelementptr" if is_scalable(self.ctx, llvm::Gep(op).element_type(self.ctx, body)) => return None,
+            "getelementptr" if llvm::Gep(op).element_type(self.ctx, body).is_scalable(self.ctx) => return None,
             "getelementptr" => self.capture(|w| w.gep(llvm::Gep(op), [" (", ")"])),
             "ptrtoint" | "inttoptr" | "addrspacecast" | "bitcast" | "trunc" => self.capture(|w| {
                 write!(w, "{name} (");

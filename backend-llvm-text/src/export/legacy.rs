@@ -37,7 +37,7 @@ impl<'a> Writer<'a> {
     pub(super) fn substitute(&mut self, stem: &str, name: &str, ty: FuncType) -> Option<String> {
         let (ctx, params) = (self.ctx, ty.params(self.ctx));
         let first = *params.first().filter(|_| self.lacks(stem))?;
-        if first.as_vector(ctx).is_some_and(|vector| vector.is_scalable()) {
+        if first.is_scalable(ctx) {
             self.refuse(format!("needs a newer LLVM than {} for scalable vectors", self.version));
         }
         let result = self.type_text(ty.result(ctx));

@@ -253,7 +253,7 @@ impl<'c> Importer<'c> {
             let (open, close) = if ty.as_vector(ctx).is_some() { ("<", ">") } else { ("[", "]") };
             let elements = self.list(open, close, Self::typed_element)?;
             let fits = sequence(ctx, ty).is_some_and(|wanted| are(&elements, wanted));
-            (elements, fits && !ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable()))
+            (elements, fits && !ty.is_scalable(ctx))
         };
         if fits { Ok(self.join(ty, elements)) } else { Err(self.mismatch(start, ty)) }
     }

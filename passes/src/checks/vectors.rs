@@ -24,7 +24,7 @@ enum Lanes {
 /// None if the op is not one of this file's, or nothing more can be checked.
 pub(super) fn check(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let (ctx, name) = (b.ctx, b.def(op).name.strip_prefix("vector.")?);
-    let is_scalable = |ty: &Type| ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable());
+    let is_scalable = |ty: &Type| ty.is_scalable(ctx);
     if b.types_of(b.operands(op)).iter().chain(&b.result_types(op)).any(is_scalable) {
         return None;
     }

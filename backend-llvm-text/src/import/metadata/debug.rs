@@ -108,9 +108,7 @@ fn literal(ctx: &Context, param: &str, text: &str) -> Option<Attr> {
             llvm::NameTableKind::from_keyword(text).map(|kind| llvm::NameTableKind::encode(ctx, kind))
         }
         (_, "true" | "false") => Some((text == "true").into()),
-        _ if text.starts_with("DW_") => {
-            text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then(|| ctx.string(text))
-        }
+        _ if text.starts_with("DW_") => Some(ctx.string(text)),
         _ => text.parse::<i128>().ok().map(|number| ctx.int(Type::I64, number as i64)),
     }
 }
@@ -132,10 +130,9 @@ fn make(ctx: &Context, def: &'static ParamDef, params: &[Option<Attr>]) -> Attr 
 fn expression(ctx: &Context, node: &Node<'_>) -> Option<Attr> {
     let item = |field: &Field<'_>| if let Field::Literal(text) = field { literal(ctx, "", text) } else { None };
     let items = node.fields.iter().map(item).collect::<Option<Vec<_>>>()?;
-    let is_operation = |item: &Attr| item.as_str(ctx).is_some_and(|name| name.starts_with("DW_OP_"));
-    let is_argument = |item: &Attr| {
-        item.ty(ctx) == Some(Type::I64) || item.as_str(ctx).is_some_and(|name| name.starts_with("DW_ATE_"))
-    };
+    let is_operation = |&item: &Attr| llvm::DwarfOperation::decode(ctx, item).is_some();
+    let is_argument =
+        |&item: &Attr| item.ty(ctx) == Some(Type::I64) || llvm::DwarfEncoding::decode(ctx, item).is_some();
     let step = |step: &[Attr]| {
         step[1..].iter().all(is_argument).then_some(())?;
         let arguments = Some(&step[1..]).filter(|arguments| !arguments.is_empty());

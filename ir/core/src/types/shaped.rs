@@ -65,7 +65,7 @@ impl VectorType {
 }
 
 impl MemRefType {
-    /// The number of dimensions: 0 for `vector<f32>`.
+    /// The number of dimensions: 0 for `memref<f32>`.
     pub fn rank(&self) -> usize {
         self.shape.len()
     }
@@ -127,6 +127,11 @@ impl Type {
     /// The shape and element of a builtin vector type; None for other types.
     pub fn as_vector(self, ctx: &Context) -> Option<&VectorType> {
         if let TypeKind::Vector(vector) = self.kind(ctx) { Some(vector) } else { None }
+    }
+
+    /// Whether it is a vector with a scalable dimension.
+    pub fn is_scalable(self, ctx: &Context) -> bool {
+        self.as_vector(ctx).is_some_and(VectorType::is_scalable)
     }
 
     /// A ranked tensor.

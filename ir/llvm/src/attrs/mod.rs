@@ -10,7 +10,7 @@ mod parameters;
 pub(crate) mod symbols;
 
 pub use debug::*;
-pub use dwarf::{DiFlags, EmissionKind, NameTableKind, SubprogramFlags};
+pub use dwarf::{DiFlags, DwarfEncoding, DwarfOperation, EmissionKind, NameTableKind, SubprogramFlags};
 pub use enums::*;
 pub use loops::*;
 pub use metadata::*;

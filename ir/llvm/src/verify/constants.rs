@@ -13,7 +13,7 @@ fn flatten(ctx: &Context, mut ty: Type) -> (Type, u64, bool) {
             (_, Some(vector)) => (ty.element_count(ctx).unwrap_or(0), vector.element),
             _ => return (ty, count, is_scalable),
         };
-        is_scalable |= ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable());
+        is_scalable |= ty.is_scalable(ctx);
         (count, ty) = (count.saturating_mul(length), element);
     }
 }

@@ -112,8 +112,7 @@ pub(crate) fn atomic_rmw(ctx: &Context, body: &Body, op: AtomicRmw) -> Result<()
     let (fits, wanted) = match kind {
         Xchg => (check_atomic_type(ctx, body, op.0, ty).map(|()| true)?, ""),
         FAdd | FSub | FMax | FMin | FMaximum | FMinimum => {
-            let is_scalable = ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable());
-            ((FLOATS.accepts)(ctx, ty) && !is_scalable, "a float or a fixed vector of floats")
+            ((FLOATS.accepts)(ctx, ty) && !ty.is_scalable(ctx), "a float or a fixed vector of floats")
         }
         _ => (matches!(ty.int_width(ctx), Some(8 | 16 | 32 | 64)), "an integer of 8, 16, 32 or 64 bits"),
     };

@@ -101,7 +101,7 @@ fn constant_shape(b: &mut Builder<'_>, op: shape::ConstShape) -> Value {
 
 fn shape_of(b: &mut Builder<'_>, array: Value) -> Option<Value> {
     let (ctx, ty) = (b.ctx, b.type_of(array));
-    if ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable()) {
+    if ty.is_scalable(ctx) {
         return None;
     }
     let size = |b: &mut Builder<'_>, index| dim(b, array, index).expect("only tensors and memrefs have dynamic sizes");

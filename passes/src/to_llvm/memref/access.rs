@@ -3,7 +3,7 @@
 use terrace_dialect_llvm::{self as llvm, AtomicBinOp, AtomicOrdering, build, intr};
 use terrace_dialects::arith::AtomicRMWKind;
 use terrace_dialects::memref;
-use terrace_ir::{Op, Type, Value};
+use terrace_ir::{Diagnostic, Op, Type, Value};
 
 use super::blocks::{block_before, may_branch, split_before};
 use super::constant;
@@ -53,16 +53,16 @@ fn store(cv: &mut ToLlvm<'_, '_>, op: memref::Store) -> Converted {
     Ok(())
 }
 
-fn check_atomic_width(cv: &mut ToLlvm<'_, '_>, op: Op) -> Converted {
-    match cv.converted_type_of(cv.result(op, 0))?.scalar_width(cv.ctx) {
-        None | Some(8 | 16 | 32 | 64) => Ok(()),
-        Some(bits) => Err(cv.error(op, format!("is atomic only on 8, 16, 32 or 64 bits, not on {bits}")).into()),
-    }
+/// The LLVM dialect has atomics for fewer types. Its own verifier says which.
+fn check_atomic(cv: &mut ToLlvm<'_, '_>, atomic: Op) -> Converted {
+    let verified = cv.def(atomic).verify.iter().try_for_each(|verify| verify(cv.ctx, cv, atomic));
+    verified.map_err(|error| {
+        Diagnostic::error(cv.loc(atomic), format!("this cannot be lowered: {}", error.message())).into()
+    })
 }
 
 fn atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::AtomicRMW) -> Converted {
     let (kind, value) = (op.kind(cv.ctx, cv), op.value(cv));
-    check_atomic_width(cv, op.0)?;
     let value = cv.value(value)?;
     let operation = match kind {
         AtomicRMWKind::AddF => AtomicBinOp::FAdd,
@@ -84,12 +84,11 @@ fn atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::AtomicRMW) -> Converted {
     };
     let address = address(cv, op.0, false)?;
     let state = llvm::AtomicRmw::state(cv, address, value, operation, AtomicOrdering::AcqRel);
-    cv.replace_with(op, state);
-    Ok(())
+    let atomic = cv.replace_with(op, state);
+    check_atomic(cv, atomic)
 }
 
 fn generic_atomic_rmw(cv: &mut ToLlvm<'_, '_>, op: memref::GenericAtomicRMW) -> Converted {
-    check_atomic_width(cv, op.0)?;
     let block = cv.single_block(op.atomic_body(cv)).ok_or(Failure::NoMatch)?;
     let end = cv.last_op(block).ok_or(Failure::NoMatch)?;
     retry_loop(cv, op.0, |cv, old| {
@@ -124,7 +123,9 @@ fn retry_loop(
     let old = cast(cv, ty, expected);
     let new = update(cv, old)?;
     let new = cast(cv, bits, new);
-    let outcome = llvm::CmpXchg::emit(cv, address, expected, new, AtomicOrdering::AcqRel, AtomicOrdering::Monotonic);
+    let exchange = llvm::CmpXchg::build(cv, address, expected, new, AtomicOrdering::AcqRel, AtomicOrdering::Monotonic);
+    check_atomic(cv, exchange.0)?;
+    let outcome = cv.result(exchange.0, 0);
     let [found, stored] = [0, 1].map(|field| build::extract_value(cv, outcome, &[field]));
     let result = cast(cv, ty, found);
     llvm::CondBr::build(cv, stored, &[], &[found], done, attempt);

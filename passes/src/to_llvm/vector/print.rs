@@ -21,7 +21,7 @@ pub(super) fn print(cv: &mut ToLlvm<'_, '_>, op: Print) -> Converted {
             let error = cv.error(op, format!("cannot print '{}', which is wider than f64", element.display(ctx)));
             return Err(error.with_help("narrow it with 'arith.truncf' first").into());
         }
-        if !has_printer || ty.as_vector(ctx).is_some_and(|vector| vector.is_scalable()) {
+        if !has_printer || ty.is_scalable(ctx) {
             return Err(Failure::NoMatch);
         }
         let shape = if ty == element { &[] } else { converted_shape(cv, source) };
