@@ -41,7 +41,9 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn custom_form(&mut self, body: &Body, op: Op) {
         let def = body.def(op);
-        let short = def.custom_name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        // An empty string points at no memory, and with AVX-512 comparing one takes longer than printing the op.
+        let dialect = Some(self.default_dialect).filter(|dialect| !dialect.is_empty());
+        let short = dialect.and_then(|dialect| def.custom_name.strip_prefix(dialect)?.strip_prefix('.'));
         self.write(short.filter(|short| !short.contains('.')).unwrap_or(def.custom_name));
         match def.print {
             Some(print) => print(self, body, op),
