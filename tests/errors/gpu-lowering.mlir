@@ -73,3 +73,39 @@ llvm.mlir.global @pair() : !llvm.struct<(i24, ptr)> {  // error: cannot hold bot
   %2 = llvm.insertvalue %1, %0[1] : !llvm.struct<(i24, ptr)>
   llvm.return %2 : !llvm.struct<(i24, ptr)>
 }
+
+// -----
+
+func.func @kernel(%i: index, %x: i32) attributes {nvvm.kernel} {
+  %m = memref.alloc() : memref<4xi32, #gpu.address_space<workgroup>>  // error: a kernel cannot allocate workgroup memory
+  memref.store %x, %m[%i] : memref<4xi32, #gpu.address_space<workgroup>>
+  gpu.barrier
+  %y = memref.load %m[%i] : memref<4xi32, #gpu.address_space<workgroup>>
+  gpu.printf "%d", %y : i32
+  return
+}
+
+// -----
+
+func.func @kernel(%i: index, %x: i32) attributes {nvvm.kernel} {
+  %m = memref.alloca() : memref<4xi32, #gpu.address_space<workgroup>>  // error: a kernel cannot allocate workgroup memory
+  memref.store %x, %m[%i] : memref<4xi32, #gpu.address_space<workgroup>>
+  gpu.barrier
+  %y = memref.load %m[%i] : memref<4xi32, #gpu.address_space<workgroup>>
+  gpu.printf "%d", %y : i32
+  return
+}
+
+// -----
+
+memref.global @ones : memref<4xi32, 3> = dense<1>  // error: in workgroup memory cannot have an initial value
+
+// -----
+
+func.func @kernel(%i: index, %j: index) attributes {nvvm.kernel} {
+  %m = memref.alloca() : memref<4xindex, 1>  // error: only in address space 0 or 5, not 1
+  memref.store %i, %m[%i] : memref<4xindex, 1>
+  %y = memref.load %m[%j] : memref<4xindex, 1>
+  gpu.printf "%lld", %y : index
+  return
+}

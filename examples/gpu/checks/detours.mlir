@@ -87,11 +87,16 @@ module attributes {gpu.container_module} {
       gpu.return
     }
 
+    func.func @fill(%pair: memref<2xi32, 5>, %pad: i32) attributes {no_inline} {
+      linalg.fill ins(%pad : i32) outs(%pair : memref<2xi32, 5>)
+      return
+    }
+
     gpu.func @copy(%numbers: memref<4xi32>, %pad: i32) kernel {
-      %pair = memref.alloca() : memref<2xi32>
-      linalg.fill ins(%pad : i32) outs(%pair : memref<2xi32>)
+      %pair = memref.alloca() : memref<2xi32, 5>
+      func.call @fill(%pair, %pad) : (memref<2xi32, 5>, i32) -> ()
       %evens = memref.subview %numbers[0] [2] [2] : memref<4xi32> to memref<2xi32, strided<[2]>>
-      memref.copy %pair, %evens : memref<2xi32> to memref<2xi32, strided<[2]>>
+      memref.copy %pair, %evens : memref<2xi32, 5> to memref<2xi32, strided<[2]>>
       gpu.return
     }
   }

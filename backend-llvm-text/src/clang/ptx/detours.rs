@@ -10,7 +10,9 @@ pub(super) fn take(b: &mut Builder<'_>, layout: &DataLayout) {
     for op in ops {
         b.move_before(op);
         b.loc = b.loc(op);
-        if let Some(value) = conversion_to_bit(b, op).or_else(|| masked_load(b, op, layout)) {
+        if let Some(value) =
+            conversion_to_bit(b, op).or_else(|| masked_load(b, op, layout)).or_else(|| local_alloca(b, op))
+        {
             b.replace(op, &[value]);
         }
     }
@@ -22,6 +24,16 @@ fn conversion_to_bit(b: &mut Builder<'_>, op: Op) -> Option<Value> {
     let words = (ty.element_or_self(b.ctx) == Type::I1).then(|| ty.with_element(b.ctx, Type::I32))?;
     let word = llvm::FPToSI::emit(b, words, b.operand(op, 0));
     Some(llvm::Trunc::emit(b, ty, word))
+}
+
+/// LLVM gives an `alloca` in local memory a generic address all the same.
+fn local_alloca(b: &mut Builder<'_>, op: Op) -> Option<Value> {
+    let generic = llvm::PointerType::in_space(b.ctx, 0);
+    let local = b.cast::<llvm::Alloca>(op).map(|it| b.type_of(it.res(b))).filter(|&ty| ty != generic)?;
+    let mut state = b.state_of(op);
+    state.result_types[0] = generic;
+    let cell = b.create(state);
+    Some(llvm::AddrSpaceCast::emit(b, local, b.result(cell, 0)))
 }
 
 /// With a constant mask, LLVM loads every lane and drops the values for those that are masked off.

@@ -1,14 +1,14 @@
 //! Has clang compile a module of kernels to PTX, the assembly that NVIDIA's driver loads.
 
 mod detours;
+mod limits;
 mod parameters;
 
 use std::process::Command;
 
 use terrace_dialect_llvm::nvvm::{self, Capability, TRIPLE};
-use terrace_dialect_llvm::{self as llvm, Linkage, intr};
-use terrace_ir::decl::OpType;
-use terrace_ir::{Body, Builder, Context, Diagnostic, Op, Result, Symbols, bail, ensure, symbol_name};
+use terrace_dialect_llvm::{self as llvm, Linkage};
+use terrace_ir::{Body, Builder, Context, Diagnostic, Result, ensure, symbol_name};
 
 use super::{Clang, find};
 use crate::export::{Destination, ExportOptions, export_for, is_import, top_level_ops};
@@ -17,9 +17,6 @@ const DATA_LAYOUT: &str = "e-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 
 /// The compute capability for a module whose ops ask for no more.
 const OLDEST: u32 = 70;
-
-/// The functions that the driver gives to every kernel.
-const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 
 /// How kernels are compiled.
 #[derive(Clone, Debug)]
@@ -46,7 +43,7 @@ pub fn compile_ptx(ctx: &Context, mut module: Body, options: &PtxOptions) -> Res
     let loc = module.loc(module.root());
     let (chip, capability) = choose_chip(ctx, &module, options.chip.as_deref())?;
     prepare(ctx, &mut module)?;
-    check_runs_on_device(ctx, &module)?;
+    limits::check(ctx, &module)?;
     avoid_faults_of_llvm(ctx, &mut module);
     let clang = options.clang.clone().map_or_else(Clang::find, Ok).map_err(|error| {
         let help = "install clang 16 or newer and put it on PATH or in TERRACE_CLANG";
@@ -106,68 +103,6 @@ fn choose_chip(ctx: &Context, module: &Body, chosen: Option<&str>) -> Result<(St
     };
     ensure!(capability >= needed, newest.0, newest.1, "needs 'sm_{needed}' or newer, but the target is '{chip}'");
     Ok((chip.into(), capability))
-}
-
-/// Whether LLVM would call a C library for the op. Its own remainder of floats is not exact.
-fn needs_library(body: &Body, op: Op) -> bool {
-    let library = [
-        intr::Acos::def,
-        intr::Asin::def,
-        intr::Atan::def,
-        intr::Atan2::def,
-        intr::Cos::def,
-        intr::Cosh::def,
-        intr::Exp::def,
-        intr::Exp2::def,
-        intr::Exp10::def,
-        intr::Log::def,
-        intr::Log10::def,
-        intr::Log2::def,
-        intr::Pow::def,
-        intr::PowI::def,
-        intr::Sin::def,
-        intr::Sinh::def,
-        intr::SinCos::def,
-        intr::Tan::def,
-        intr::Tanh::def,
-        llvm::FRem::def,
-    ];
-    library.iter().any(|def| def() == body.def(op))
-}
-
-fn check_runs_on_device(ctx: &Context, module: &Body) -> Result<()> {
-    let (symbols, mut outcome) = (Symbols::new(ctx, module, module.root()), Ok(()));
-    let layouts = [llvm::DataLayout::default(), llvm::DataLayout::of(ctx, module)];
-    let check = |body: &Body, op: Op| {
-        if let Some(ty) = body.cast::<llvm::Gep>(op).map(|gep| gep.element_type(ctx, body))
-            && layouts[0].size(ctx, ty) != layouts[1].size(ctx, ty)
-        {
-            bail!(body.loc(op), "'{}' has another size in a GPU's memory than in the host's", ty.display(ctx));
-        }
-        if needs_library(body, op) {
-            let help = "PTX has no such instruction; Terrace expands the op of the 'math' or 'arith' dialect instead";
-            return Err(body.error(op, "cannot run on a GPU").with_help(help));
-        }
-        for name in body.properties(op).iter().flatten().filter_map(|attr| attr.as_symbol(ctx)) {
-            let text = name.as_str(ctx);
-            let is_shared =
-                |op| module.cast::<llvm::Global>(op).is_some_and(|global| global.addr_space(ctx, module) == 3);
-            let is_missing = symbols.get(name).is_some_and(|op| is_import(ctx, module, op) && !is_shared(op));
-            if is_missing && !text.starts_with("llvm.") && !DRIVER_FUNCTIONS.contains(&text) {
-                let error = Diagnostic::error(body.loc(op), format!("this needs '@{text}', which a GPU does not have"));
-                return Err(
-                    error.with_help("a kernel can use only what its 'gpu.module' defines; it prints with 'gpu.printf'")
-                );
-            }
-        }
-        Ok(())
-    };
-    module.walk_deep(&mut |body, op| {
-        if outcome.is_ok() {
-            outcome = check(body, op);
-        }
-    });
-    outcome
 }
 
 fn is_ptx_name(name: &str) -> bool {
