@@ -82,3 +82,14 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+// TEST: opt --convert-tensor-to-linalg --one-shot-bufferize
+
+func.func @f(%row: tensor<?xf32>, %zero: f32) -> tensor<?xf32> {
+  %cropped = tensor.pad %row low[1] high[-3] {  // error: cannot be run with the negative padding -3
+  ^element(%i: index):
+    tensor.yield %zero : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  return %cropped : tensor<?xf32>
+}

@@ -37,6 +37,14 @@ pub(super) fn check(b: &mut Builder<'_>, op: Op) -> Option<()> {
         "tensor.pad" => {
             let ([low, high], mut padded) = (tensor::Pad(op).amounts(ctx, b), sizes(b, operands[0])?);
             for (dim, size) in padded.iter_mut().enumerate() {
+                let [fits_low, fits_high] = [low[dim], high[dim]].map(|amount| at_most(b, 0, amount));
+                let is_valid = and(b, fits_low, fits_high);
+                require(
+                    b,
+                    is_valid,
+                    "dimension {} has a negative padding: {} and {}",
+                    &[number(dim), low[dim], high[dim]],
+                );
                 let extra = add(b, low[dim], high[dim]);
                 *size = add(b, *size, extra);
             }

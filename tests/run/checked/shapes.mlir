@@ -56,3 +56,15 @@ func.func @main() {
   %pairs = tensor.expand_shape %row [[0, 1]] output_shape [%three, 2] : tensor<?xf32> into tensor<?x2xf32> // error: has size 7, but expands to sizes whose product is 6
   return
 }
+
+// -----
+func.func @main() {
+  %less = arith.constant -3 : index
+  %zero = arith.constant 0.0 : f32
+  %row = arith.constant dense<1.0> : tensor<8xf32>
+  %padded = tensor.pad %row low[1] high[%less] { // error: dimension 0 has a negative padding: 1 and -3
+  ^element(%i: index):
+    tensor.yield %zero : f32
+  } : tensor<8xf32> to tensor<?xf32>
+  return
+}

@@ -134,6 +134,10 @@ fn place(
 fn rewrite_pad(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
     let (ctx, pad, ty) = (rewriter.ctx, tensor::Pad(op), rewriter.type_of(rewriter.result(op, 0)));
     let (source, region, [low, high]) = (pad.source(rewriter), pad.region(rewriter), pad.amounts(ctx, rewriter));
+    if let Some(amount) = low.iter().chain(&high).find_map(|amount| amount.as_constant().filter(|&it| it < 0)) {
+        let error = rewriter.error(op, format!("cannot be run with the negative padding {amount}"));
+        return Err(error.with_help("crop with 'tensor.extract_slice'"));
+    }
     let inner: Extents = (0..low.len()).map(|dim| rewriter.size(source, dim)).collect();
     let size = |dim: usize| sum(rewriter, &[inner[dim], low[dim], high[dim]]).into_value(rewriter);
     let sizes: Vec<_> = buffers::dynamic_dims(ctx, ty).map(size).collect();

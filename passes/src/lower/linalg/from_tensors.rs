@@ -86,6 +86,9 @@ fn expand_pad(b: &mut Builder<'_>, op: tensor::Pad) -> Option<()> {
     for amounts in [&mut low, &mut high] {
         mixed::fold_constants(ctx, b, amounts, |_| true);
     }
+    if low.iter().chain(&high).any(|amount| amount.as_constant().is_some_and(|it| it < 0)) {
+        return None;
+    }
     let mut dynamic = Vec::new();
     for dim in (0..shape.len()).filter(|&dim| shape[dim] == DYNAMIC) {
         let size = [low[dim], high[dim]].into_iter().fold(size_of(b, source, dim), |size, amount| add(b, size, amount));
