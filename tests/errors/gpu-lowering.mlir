@@ -109,3 +109,9 @@ func.func @kernel(%i: index, %j: index) attributes {nvvm.kernel} {
   gpu.printf "%lld", %y : index
   return
 }
+
+// -----
+
+llvm.func @kernel(%s: !llvm.struct<"a", (struct<"a">)>) attributes {nvvm.kernel} {  // error: which holds itself
+  llvm.return
+}

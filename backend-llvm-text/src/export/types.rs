@@ -21,6 +21,8 @@ fn float_name(kind: FloatKind) -> Option<&'static str> {
 /// Whether the test holds for one of the numbers, vectors or pointers that a type is made of.
 pub(crate) fn any_part(ctx: &Context, ty: Type, test: &dyn Fn(Type) -> bool) -> bool {
     match (StructType::cast(ctx, ty), ArrayType::cast(ctx, ty)) {
+        // It is refused where it is written.
+        (Some(record), _) if record.is_endless(ctx) => false,
         (Some(record), _) => record.fields(ctx).iter().any(|&field| any_part(ctx, field, test)),
         (_, Some(array)) => any_part(ctx, array.element(ctx), test),
         _ => test(ty),

@@ -52,7 +52,8 @@ pub(super) fn take_in_text(text: &str) -> String {
     let rewrite = |number: usize, line: &str| {
         let (name, instruction) = line.split_once(" = ").filter(|(name, _)| name.starts_with("  %"))?;
         // Its metadata may give a range for the old type.
-        let (instruction, between) = (instruction.split(", !").next()?, format!("%terrace.detour{number}"));
+        let instruction = &instruction[..separator(instruction, " !").unwrap_or(instruction.len())];
+        let between = format!("%terrace.detour{number}");
         let [first, second] = load(instruction, &between).or_else(|| conversion_of_bit(instruction, &between))?;
         Some(format!("  {between} = {first}\n{name} = {second}"))
     };
@@ -64,20 +65,22 @@ pub(super) fn take_in_text(text: &str) -> String {
 fn load(instruction: &str, between: &str) -> Option<[String; 2]> {
     let rest = instruction.strip_prefix("load ").filter(|rest| !rest.starts_with("atomic "))?;
     let (volatile, rest) = rest.strip_prefix("volatile ").map_or(("", rest), |rest| ("volatile ", rest));
-    let (ty, address) = rest.split_at(separator(rest)?);
+    let (ty, address) = rest.split_at(separator(rest, " ")?);
     match [("i1", "i8"), ("<1 x i1>", "<1 x i8>")].into_iter().find(|types| types.0 == ty) {
         Some((_, byte)) => Some([format!("load {volatile}{byte}{address}"), format!("trunc {byte} {between} to {ty}")]),
         None => may_be_large(ty).then(|| [instruction.into(), format!("freeze {ty} {between}")]),
     }
 }
 
-/// The position of the first comma outside brackets.
-fn separator(text: &str) -> Option<usize> {
-    let mut depth = 0;
-    text.find(|letter| {
-        depth += i32::from("<[{".contains(letter)) - i32::from(">]}".contains(letter));
-        letter == ',' && depth == 0
-    })
+/// The position of the first comma outside brackets and quoted names that is followed by `next`.
+fn separator(text: &str, next: &str) -> Option<usize> {
+    let (mut depth, mut is_quoted) = (0, false);
+    let found = text.char_indices().find(|&(at, letter)| {
+        is_quoted ^= letter == '"';
+        depth += if is_quoted { 0 } else { i32::from("(<[{".contains(letter)) - i32::from(")>]}".contains(letter)) };
+        letter == ',' && depth == 0 && !is_quoted && text[at + 1..].starts_with(next)
+    });
+    found.map(|(at, _)| at)
 }
 
 /// Whether the type may take 128 bytes.
@@ -98,4 +101,18 @@ fn conversion_of_bit(instruction: &str, between: &str) -> Option<[String; 2]> {
     let is_bit = operand.starts_with("i1 ") || operand.split_once("> ").is_some_and(|(ty, _)| ty.ends_with(" x i1"));
     (is_bit && ty.contains("bfloat"))
         .then(|| [format!("uitofp {operand} to {ty}"), format!("fsub {ty} zeroinitializer, {between}")])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::take_in_text;
+
+    #[test]
+    fn a_quoted_name_stays_whole() {
+        let line = r#"  %0 = load i1, ptr @"a, !b = <c", align 1, !range !3"#;
+        let expected = r#"  %terrace.detour0 = load i8, ptr @"a, !b = <c", align 1
+  %0 = trunc i8 %terrace.detour0 to i1
+"#;
+        assert_eq!(take_in_text(line), expected);
+    }
 }
