@@ -107,3 +107,32 @@ fn a_deep_ladder_of_branches_runs() {
     );
     assert_eq!(terrace(&["run"], program).output(), "42\n");
 }
+
+/// LLVM's loop vectoriser would not end on the loop that `-O3` gives to a thread.
+#[test]
+fn clang_ends_on_a_loop_over_odd_integers() {
+    let program = "memref.global @numbers : memref<64xi33> = dense<9>
+    memref.global @amount : memref<i33> = dense<2>
+    func.func @subtract(%first: index) attributes {no_inline} {
+      %numbers = memref.get_global @numbers : memref<64xi33>
+      %amount = memref.get_global @amount : memref<i33>
+      %view = memref.reinterpret_cast %numbers to offset: [%first], sizes: [6, 3], strides: [1, 18]
+          : memref<64xi33> to memref<6x3xi33, strided<[1, 18], offset: ?>>
+      affine.parallel (%i, %j) = (0, 0) to (6, 3) {
+        %x = memref.load %view[%i, %j] : memref<6x3xi33, strided<[1, 18], offset: ?>>
+        %y = memref.load %amount[] : memref<i33>
+        %difference = arith.subi %x, %y : i33
+        memref.store %difference, %view[%i, %j] : memref<6x3xi33, strided<[1, 18], offset: ?>>
+      }
+      return
+    }
+    func.func @main() {
+      %one = arith.constant 1 : index
+      call @subtract(%one) : (index) -> ()
+      %numbers = memref.get_global @numbers : memref<64xi33>
+      %x = memref.load %numbers[%one] : memref<64xi33>
+      vector.print %x : i33
+      return
+    }";
+    assert_eq!(terrace(&["run", "-O3", "--backend", "llvm"], program).output(), "7\n");
+}

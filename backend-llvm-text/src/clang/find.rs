@@ -88,7 +88,7 @@ impl Clang {
         let output = folder.path().join("program.out");
         let mut command = Command::new(&self.path);
         command.args(["-fPIC", "-w", "-fno-crash-diagnostics", &format!("-O{}", level.min(3))]);
-        command.args(llvm_flags(text));
+        command.args(llvm_flags(text)).args(loads_odd_integers(text).then_some("-fno-vectorize"));
         if let Err(why) = run(command.arg(&source).arg("-o").arg(&output).args(flags)) {
             // LLVM 22 crashes on some short vectors of `i1` that it keeps in AVX-512's mask registers.
             let is_for_x86 = flags.iter().any(|flag| flag.as_ref() == super::EXACT_BF16[0]);
@@ -106,6 +106,12 @@ pub(super) fn llvm_flags(text: &str) -> impl Iterator<Item = &'static str> {
     let flags =
         [(text.contains("@llvm.matrix."), "-enable-matrix"), (casts_to_odd_lanes(text), "-disable-vector-combine")];
     flags.into_iter().filter(|(is_needed, _)| *is_needed).flat_map(|(_, flag)| ["-mllvm", flag])
+}
+
+/// Whether an integer such as `i33` is loaded. LLVM 22's loop vectoriser may then never end.
+fn loads_odd_integers(text: &str) -> bool {
+    let bits = |rest: &str| rest.split_once(',')?.0.parse::<u32>().ok();
+    text.split(" = load i").skip(1).filter_map(bits).any(|bits| !bits.is_power_of_two())
 }
 
 /// Whether a value is cast to a vector whose lanes are not whole bytes. LLVM 22 may load just some of those lanes, and

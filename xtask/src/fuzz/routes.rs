@@ -1,6 +1,7 @@
 //! The ways from a module to what it prints.
 
 use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -209,6 +210,7 @@ fn pipe(command: &mut Command, input: &str, folder: &Path) -> Result<String> {
     let [stdin, stdout, stderr] = ["in", "out", "errors"].map(|name| folder.join(name));
     fs::write(&stdin, input)?;
     command.current_dir(folder).stdin(File::open(stdin)?).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+    command.process_group(0);
     let name = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
     let (mut child, start) = (command.spawn().with_context(|| format!("cannot start {name}"))?, Instant::now());
     let limit = if name.starts_with("mlir") { TIME_LIMIT / 3 } else { TIME_LIMIT };
@@ -217,7 +219,8 @@ fn pipe(command: &mut Command, input: &str, folder: &Path) -> Result<String> {
             break status;
         }
         if start.elapsed() > limit {
-            child.kill()?;
+            // The whole group, since it may be a clang that does not end.
+            Command::new("sh").args(["-c", &format!("kill -KILL -{}", child.id())]).status()?;
             child.wait()?;
             bail!("{name} did not end");
         }
