@@ -56,7 +56,7 @@ pub fn simulator() -> Result<PathBuf> {
     let (folder, built) =
         (target_dir().join("gpu-simulator"), format!("{DLL_PREFIX}terrace_gpu_simulator{DLL_SUFFIX}"));
     fs::create_dir_all(&folder)?;
-    // The runtime looks for this name first, so an installed driver must not win by it.
+    // The runtime tries both names, and an installed driver must not win by either.
     for name in ["libcuda.so", "libcuda.so.1"] {
         fs::copy(target_dir().join("debug").join(&built), folder.join("new"))?;
         fs::rename(folder.join("new"), folder.join(name))?;

@@ -151,7 +151,7 @@ fn widen(bits: u32) -> u64 {
 
 impl<'a> Writer<'a> {
     pub(super) fn symbol(&mut self, name: Name) {
-        match self.shared.in_process.and_then(|process| process.addresses.get(&name)) {
+        match self.shared.in_process().and_then(|process| process.addresses.get(&name)) {
             Some(address) => write!(self, "inttoptr (i64 {address} to ptr)"),
             None => push_symbol(&mut self.out, '@', name.as_bytes(self.ctx)),
         }

@@ -11,7 +11,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn checked_division(&mut self, op: Op) -> bool {
         let (ctx, body) = (self.ctx, self.body);
-        let Some(fault) = self.shared.in_process.and_then(|process| process.fault) else { return false };
+        let Some(fault) = self.shared.in_process().and_then(|process| process.fault) else { return false };
         let instruction @ ("sdiv" | "udiv" | "srem" | "urem") = &body.def(op).name["llvm.".len()..] else {
             return false;
         };

@@ -4,9 +4,9 @@
 use terrace_dialect_llvm::{DataLayout, StructType};
 use terrace_ir::{ApInt, Context, Type};
 
-use super::Writer;
 use super::constants::{Constant, member_count, member_type};
 use super::types::any_part;
+use super::{Destination, Writer};
 
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -53,15 +53,19 @@ impl<'a> Writer<'a> {
     /// Writes a kernel's global as an array of bytes if it needs that, and then gives the alignment of its real type.
     pub(super) fn image(&mut self, value: &Constant<'a>, ty: Type) -> Option<u64> {
         let (ctx, is_blank) = (self.ctx, matches!(value, Constant::Zero | Constant::Undef | Constant::Poison));
-        if !self.shared.is_for_gpu || is_blank || !is_printed_wrongly(ctx, ty) {
+        if !matches!(self.shared.destination, Destination::Gpu) || is_blank || !is_printed_wrongly(ctx, ty) {
             return None;
         }
         let layout = DataLayout::of(ctx, self.shared.symbols.body());
-        let mut bytes = Some(layout.size(ctx, ty)).filter(|&size| size <= MAX_BYTES).map(|size| vec![0; size as usize]);
-        match bytes.as_mut().map(|bytes| draw(ctx, &layout, value, ty, 0, bytes).map(|()| bytes)) {
-            Some(Some(bytes)) => self.list(&format!("[{} x i8] c", bytes.len()), [&bytes[..]], "", Self::string),
-            Some(None) => self.refuse("cannot hold both addresses and odd integers or vectors on a GPU"),
-            None => self.refuse(format!("has a value above the limit of {MAX_BYTES} bytes for a GPU")),
+        let size = layout.size(ctx, ty);
+        if size > MAX_BYTES {
+            self.refuse(format!("has a value above the limit of {MAX_BYTES} bytes for a GPU"));
+        } else {
+            let mut bytes = vec![0; size as usize];
+            match draw(ctx, &layout, value, ty, 0, &mut bytes) {
+                Some(()) => self.list(&format!("[{size} x i8] c"), [&bytes[..]], "", Self::string),
+                None => self.refuse("cannot hold both addresses and odd integers or vectors on a GPU"),
+            }
         }
         Some(layout.preferred_alignment(ctx, ty))
     }

@@ -244,7 +244,7 @@ impl Writer<'_> {
         // clang reads the text before it knows the target's layout, and would give an `i128` only 8 bytes.
         let needs_16 = |_: &_| llvm::DataLayout::default().abi_alignment(ctx, op.element_type(ctx, body)) == 16;
         let stated = op.alignment(ctx, body).filter(|&bytes| bytes != 0);
-        let alignment = stated.or_else(|| self.shared.in_process.filter(needs_16).map(|_| 16));
+        let alignment = stated.or_else(|| self.shared.in_process().filter(needs_16).map(|_| 16));
         self.align(",", alignment.max(self.alignment_for_calls(op)));
         let space = llvm::PointerType(body.type_of(op.res(body))).address_space(ctx);
         self.put_if(space != 0, ",");

@@ -81,15 +81,18 @@ pub(crate) enum Destination<'a> {
 /// What all pieces read.
 struct Shared<'a> {
     options: &'a ExportOptions,
-    in_process: Option<&'a InProcess>,
-    is_for_gpu: bool,
+    destination: Destination<'a>,
     symbols: Symbols<'a>,
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    fn in_process(&self) -> Option<&'a InProcess> {
+        if let Destination::Host(process) = self.destination { Some(process) } else { None }
+    }
+
     /// Whether Terrace itself has the text compiled, and so answers for LLVM's faults.
     fn is_compiled(&self) -> bool {
-        self.in_process.is_some() || self.is_for_gpu
+        !matches!(self.destination, Destination::Text)
     }
 }
 
@@ -137,12 +140,10 @@ pub(crate) fn export_for(
     destination: Destination<'_>,
     sink: &mut dyn Write,
 ) -> Result<()> {
-    let in_process = if let Destination::Host(process) = destination { Some(process) } else { None };
-    let is_for_gpu = matches!(destination, Destination::Gpu);
-    let shared = Shared { options, in_process, is_for_gpu, symbols: Symbols::new(ctx, module, module.root()) };
+    let shared = Shared { options, destination, symbols: Symbols::new(ctx, module, module.root()) };
     let mut file = File::new(ctx, &shared, sink);
     file.append(Writer::new(ctx, &shared).write(Writer::header)?)?;
-    let ops = in_process.map_or_else(|| top_level_ops(module), |process| process.ops.clone());
+    let ops = shared.in_process().map_or_else(|| top_level_ops(module), |process| process.ops.clone());
     let weight = module.weight();
     let mut filled = 0;
     let runs = ops.split_inclusive(|&op| {

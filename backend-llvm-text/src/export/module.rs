@@ -23,7 +23,7 @@ impl Writer<'_> {
         let (ctx, module) = (self.ctx, self.body);
         let attr = |name| module.attr(ctx, module.root(), name);
         self.put("source_filename = \"LLVMDialectModule\"\n");
-        if self.shared.in_process.is_none() {
+        if self.shared.in_process().is_none() {
             if let Some(layout) = llvm::DataLayout::text_of(ctx, module) {
                 self.list("target datalayout = ", [layout.as_bytes()], "\n", Self::string);
             }

@@ -45,7 +45,7 @@ impl Writer<'_> {
     fn linkage(&mut self, op: Op, linkage: Linkage) {
         let (ctx, body) = (self.ctx, self.body);
         let visibility = decode_verified::<Visibility>(ctx, body.attr(ctx, op, "visibility_"));
-        if let Some(process) = self.shared.in_process {
+        if let Some(process) = self.shared.in_process() {
             match symbol_name(ctx, body, op).and_then(|name| process.exports.get(&name)) {
                 Some(export) => {
                     self.put_if(export.weak, " weak");
@@ -79,7 +79,7 @@ impl Writer<'_> {
         if let Some(section) = body.attr(ctx, op, "section").and_then(|section| section.as_name(ctx)) {
             self.list(&format!("{separator} section "), [section.as_bytes(ctx)], "", Self::string);
         }
-        let comdat = body.attr(ctx, op, "comdat").filter(|_| self.shared.in_process.is_none());
+        let comdat = body.attr(ctx, op, "comdat").filter(|_| self.shared.in_process().is_none());
         if let Some(AttrKind::SymbolRef(root, nested)) = comdat.map(|comdat| comdat.kind(ctx)) {
             write!(self, "{separator} comdat(");
             push_symbol(&mut self.out, '$', nested.last().unwrap_or(root).as_bytes(ctx));
@@ -114,7 +114,7 @@ impl Writer<'_> {
         self.function_attributes(op.0);
         self.launch_bounds(op.0);
         // A large frame must touch the stack's guard page for the overflow to be a fault and not a corruption.
-        self.put_if(self.shared.in_process.is_some() && entry.is_some(), " \"probe-stack\"=\"inline-asm\"");
+        self.put_if(self.shared.in_process().is_some() && entry.is_some(), " \"probe-stack\"=\"inline-asm\"");
         self.placement(op.0, "", None);
         if let Some(collector) = op.garbage_collector(ctx, body) {
             self.list(" gc ", [collector.as_bytes(ctx)], "", Self::string);

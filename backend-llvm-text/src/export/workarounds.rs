@@ -47,7 +47,7 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn hidden_mask(&mut self, op: Op) -> Option<(Value, String)> {
         let (ctx, body) = (self.ctx, self.body);
-        let store = self.shared.in_process.and(body.cast::<llvm::intr::MaskedStore>(op))?;
+        let store = self.shared.in_process().and(body.cast::<llvm::intr::MaskedStore>(op))?;
         let stored = body.type_of(store.value(body));
         stored.as_vector(ctx).filter(|it| !it.is_scalable())?.element.int_width(ctx).filter(|&bits| bits < 64)?;
         let (mask, mut name) = (store.mask(body), "terrace.hide.".to_owned());
@@ -62,7 +62,8 @@ impl Writer<'_> {
 
     pub(super) fn may_pass_vectors(&self, call: Op) -> bool {
         let is_scalar = |ty: Type| ty.scalar_width(self.ctx).is_some() || llvm::is_pointer(self.ctx, ty);
-        self.shared.in_process.is_some() && !self.body.operands(call).iter().all(|&it| is_scalar(self.body.type_of(it)))
+        self.shared.in_process().is_some()
+            && !self.body.operands(call).iter().all(|&it| is_scalar(self.body.type_of(it)))
     }
 
     /// LLVM passes wide vectors on the stack with aligned stores, but leaves it aligned to only 16 bytes after an

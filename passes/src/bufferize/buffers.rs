@@ -5,6 +5,8 @@ use terrace_dialects::memref::{self, layout};
 use terrace_dialects::{arith, scf};
 use terrace_ir::{Attr, Builder, Context, DYNAMIC, Dims, Strided, Type, TypeKind, Value};
 
+use crate::Values;
+
 /// The memref type without a layout that has the shape and elements of a tensor or a memref.
 pub(crate) fn plain_type(ctx: &Context, like: Type, space: Option<Attr>) -> Type {
     let element = like.element_or_self(ctx);
@@ -48,6 +50,28 @@ pub(crate) fn allocate(b: &mut Builder<'_>, ty: Type, dynamic_sizes: &[Value], a
 pub(super) fn dim(b: &mut Builder<'_>, buffer: Value, dim: usize) -> Value {
     let index = arith::Constant::index(b, dim as i64);
     memref::Dim::emit(b, buffer, index)
+}
+
+pub(super) fn size_of(b: &mut Builder<'_>, buffer: Value, index: usize) -> Value {
+    match memref::Dim::known_size(b.ctx, b, buffer, index) {
+        Some(size) => size.into_value(b),
+        None => dim(b, buffer, index),
+    }
+}
+
+/// Builds loops over a ranked buffer; `visit` gets the indices of an element.
+pub(crate) fn for_each_element(b: &mut Builder<'_>, buffer: Value, visit: impl FnOnce(&mut Builder<'_>, &[Value])) {
+    let [zero, one] = [0, 1].map(|value| arith::Constant::index(b, value));
+    let sizes: Values = (0..memref::ranked(b.ctx, b, buffer).rank()).map(|dim| size_of(b, buffer, dim)).collect();
+    b.at(b.point, |b| {
+        let open_loop = |size| {
+            let nested = scf::For::define(b, [zero, size, one], &[], |_, _, _| []);
+            b.move_before(scf::terminator(b, nested.body(b)));
+            nested.induction_variable(b)
+        };
+        let indices: Values = sizes.into_iter().map(open_loop).collect();
+        visit(b, &indices);
+    });
 }
 
 /// The dimensions whose sizes a ranked type does not give.

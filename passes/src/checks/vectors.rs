@@ -24,8 +24,7 @@ enum Lanes {
 /// None if the op is not one of this file's, or nothing more can be checked.
 pub(super) fn check(b: &mut Builder<'_>, op: Op) -> Option<()> {
     let (ctx, name) = (b.ctx, b.def(op).name.strip_prefix("vector.")?);
-    let is_scalable = |ty: &Type| ty.is_scalable(ctx);
-    if b.types_of(b.operands(op)).iter().chain(&b.result_types(op)).any(is_scalable) {
+    if b.types_of(b.operands(op)).iter().chain(&b.result_types(op)).any(|ty| ty.is_scalable(ctx)) {
         return None;
     }
     let outer_mask = vector::Mask::around(b, op).map(|outer| outer.mask(b));

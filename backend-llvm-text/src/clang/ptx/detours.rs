@@ -5,9 +5,7 @@ use terrace_ir::{Builder, Op, Type, Value};
 
 /// Rewrites such ops in the function that the builder is in.
 pub(super) fn take(b: &mut Builder<'_>, layout: &DataLayout) {
-    let mut ops = Vec::new();
-    b.walk_region(b.regions(b.root())[0], &mut |op| ops.push(op));
-    for op in ops {
+    for op in b.nested_ops(b.root()) {
         b.move_before(op);
         b.loc = b.loc(op);
         if let Some(value) =

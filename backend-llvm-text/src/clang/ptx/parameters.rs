@@ -76,9 +76,8 @@ impl Carrier<'_> {
     }
 
     fn function(&self, b: &mut Builder<'_>, imports: &[Name]) {
-        let (ctx, function, mut ops) = (self.ctx, llvm::Func(b.root()), Vec::new());
+        let (ctx, function, ops) = (self.ctx, llvm::Func(b.root()), b.nested_ops(b.root()));
         let Some(entry) = b.entry_block(function.body(b)) else { return };
-        b.walk(function.0, &mut |op| ops.push(op));
         let (old, passed) = (function.function_type(ctx, b), |ty: Type| self.of(ty).unwrap_or(ty));
         let parameters: Vec<_> = old.params(ctx).iter().copied().map(passed).collect();
         let new = FuncType::get(ctx, passed(old.result(ctx)), &parameters, old.is_variadic(ctx));

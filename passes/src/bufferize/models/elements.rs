@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 use terrace_dialects::mixed::Extent;
-use terrace_dialects::{arith, memref, scf, tensor};
+use terrace_dialects::{arith, memref, tensor};
 use terrace_ir::{Body, Builder, Context, Op, Result, Type, Value};
 
 use super::only_reads;
+use crate::bufferize::buffers::{for_each_element, size_of};
 use crate::bufferize::{Models, Rewriter, Usage, buffers};
 
 pub(super) fn add(models: &mut Models) {
@@ -58,28 +59,6 @@ fn rewrite_insert(rewriter: &mut Rewriter<'_>, op: Op) -> Result<()> {
     memref::Store::build(rewriter, element, buffer, &indices);
     rewriter.replace_op(op, &[buffer]);
     Ok(())
-}
-
-fn size_of(b: &mut Builder<'_>, buffer: Value, dim: usize) -> Value {
-    match memref::Dim::known_size(b.ctx, b, buffer, dim) {
-        Some(size) => size.into_value(b),
-        None => buffers::dim(b, buffer, dim),
-    }
-}
-
-/// Builds loops over a ranked buffer; `visit` gets the indices of an element.
-fn for_each_element(b: &mut Builder<'_>, buffer: Value, visit: impl FnOnce(&mut Builder<'_>, &[Value])) {
-    let [zero, one] = [0, 1].map(|value| arith::Constant::index(b, value));
-    let sizes: Indices = (0..memref::ranked(b.ctx, b, buffer).rank()).map(|dim| size_of(b, buffer, dim)).collect();
-    b.at(b.point, |b| {
-        let open_loop = |size| {
-            let nested = scf::For::define(b, [zero, size, one], &[], |_, _, _| []);
-            b.move_before(scf::terminator(b, nested.body(b)));
-            nested.induction_variable(b)
-        };
-        let indices: Indices = sizes.into_iter().map(open_loop).collect();
-        visit(b, &indices);
-    });
 }
 
 /// Loops need a rank, and `arith.bitcast` needs signless types.

@@ -183,8 +183,9 @@ impl<'a> Reader<'a> {
 
     fn end_function(&mut self) {
         let function = std::mem::take(&mut self.function);
-        let declared = self.module.functions.iter().position(|it| it.name == function.name);
-        declared.into_iter().zip([function]).for_each(|(index, function)| self.module.functions[index] = function);
+        if let Some(declared) = self.module.functions.iter_mut().find(|it| it.name == function.name) {
+            *declared = function;
+        }
         self.locals.clear();
     }
 
